@@ -1,0 +1,48 @@
+// What to build, and how.
+#pragma once
+
+#include <filesystem>
+#include <functional>
+#include <map>
+#include <string>
+#include <vector>
+
+namespace opwright::extension_utils {
+
+using Words = std::vector<std::string>;
+using Paths = std::vector<std::filesystem::path>;
+
+// Source text with no file of the user's. <opwright/extension.h> is included for it.
+struct InlineSource {
+  std::string text;
+  bool is_cuda = false;
+};
+
+struct BuildOptions {
+  std::string name;
+  Paths sources = {};
+  std::vector<InlineSource> inline_sources = {};
+  Words cxx_flags = {};
+  Words cuda_flags = {};
+  Words link_flags = {};
+  // More flags, under "cxx" or its synonym "cc", and "nvcc".
+  std::map<std::string, Words> compile_args = {};
+  Paths include_paths = {};
+  Paths library_paths = {};
+  // Files that the tools do not report reading, but whose change must cause a rebuild.
+  Paths dependencies = {};
+  Words cuda_archs = {};
+  // Empty for default_cache_directory().
+  std::filesystem::path cache_directory = {};
+  // If set, is given each command before it runs, one call at a time.
+  std::function<void(const std::string&)> log = {};
+};
+
+// What the builder is told about where it runs.
+struct Host {
+  std::filesystem::path runtime_directory;
+  std::string cpu_identity;  // stands for what `native` resolves to
+  int cores = 1;
+};
+
+}  // namespace opwright::extension_utils

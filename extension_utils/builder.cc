@@ -1,0 +1,199 @@
+#include "extension_utils/builder.h"
+
+#include <algorithm>
+#include <atomic>
+#include <charconv>
+#include <future>
+#include <mutex>
+
+#include "extension_utils/build_error.h"
+#include "extension_utils/commands.h"
+#include "extension_utils/compiler.h"
+#include "extension_utils/files.h"
+#include "extension_utils/plain_paths.h"
+#include "extension_utils/process.h"
+#include "extension_utils/tool_inputs.h"
+#include "extension_utils/words.h"
+
+namespace opwright::extension_utils {
+namespace {
+
+namespace fs = std::filesystem;
+
+size_t max_jobs(const Host& host) {
+  const std::string setting = environment("MAX_JOBS");
+  if (setting.empty()) return std::max(host.cores, 1);
+  size_t jobs = 0;
+  const char* const end = setting.data() + setting.size();
+  if (std::from_chars(setting.data(), end, jobs).ptr != end || jobs == 0) {
+    throw BuildError("MAX_JOBS is '" + setting + "', but must be a whole number above 0");
+  }
+  return jobs;
+}
+
+bool has_cuda(const std::vector<Source>& sources) {
+  return std::ranges::find(sources, Language::kCuda, &Source::language) != sources.end();
+}
+
+class Builder {
+ public:
+  Builder(const BuildOptions& options, const Host& host)
+      : options_(options),
+        host_(host),
+        cache_(options.cache_directory),
+        sources_(collect_sources(options, cache_)),
+        includes_(find_includes(host.runtime_directory)),
+        commands_(options, includes_, has_cuda(sources_)) {
+    for (const fs::path& file : options.dependencies) require_file(file, "dependency");
+  }
+
+  BuildResult run() {
+    compiler_ = cache_.get(probe_step(commands_.host_compiler()));
+    result_.library = cache_.get(link_step(compile_all())).path;
+    return std::move(result_);
+  }
+
+ private:
+  // Fills in what compiling and linking have in common.
+  Step step_for(const Words& command) const {
+    Step step;
+    step.identity = command;
+    append(step.identity, toolchain_environment());
+    if (targets_native(command)) step.identity.push_back(host_.cpu_identity);
+    step.upstream = {compiler_.key};
+    step.inputs = response_files(command);
+    for (const fs::path& file : options_.dependencies) {
+      step.inputs.push_back(fs::absolute(file));
+      step.identity.push_back(step.inputs.back());
+    }
+    return step;
+  }
+
+  Step compile_step(const Source& source) {
+    Step step = step_for(commands_.compile(source));
+    step.folder = "objects";
+    step.stem = source.path.filename().native().substr(0, 128);
+    step.extension = ".o";
+    step.inputs.push_back(source.path);
+    if (source.language == Language::kCuda) step.inputs.push_back(commands_.cuda().value().nvcc);
+    step.run = [this, &source](const fs::path& output) { return compile(source, output); };
+    return step;
+  }
+
+  Dependencies compile(const Source& source, const fs::path& output) {
+    const bool is_cuda = source.language == Language::kCuda;
+    PlainPaths plain;
+    const Commands::Spelling spell = is_cuda ? Commands::Spelling(std::ref(plain)) : Commands::as_is;
+    const fs::path depfile = output.parent_path() / "result.d";
+    Words command = commands_.compile(source, spell);
+    append(command, {"-o", spell(output), "-MD", "-MT", "result", "-MF", spell(depfile)});
+    try {
+      note_warnings(plain.restore(execute("compiling " + source.path.native(), command).err));
+    } catch (const BuildError& error) {
+      throw BuildError(plain.restore(error.what()));
+    }
+
+    Words files = parse_depfile(read_file(depfile).value_or(""));
+    if (files.empty()) {
+      throw BuildError("the compiler did not list the headers of '" + source.path.native() +
+                       "'; remove any -M flag\n$ " + spell_command(command));
+    }
+    for (std::string& file : files) file = plain.restore(file);
+    Words search_path = parse_search_path(read_file(compiler_.path).value_or(""));
+    if (is_cuda) append(search_path, commands_.cuda_search_path());
+    return compile_inputs(files, search_path);
+  }
+
+  std::vector<Artifact> compile_all() {
+    std::vector<Artifact> objects(sources_.size());
+    std::vector<std::pair<size_t, Step>> missing;
+    for (size_t i = 0; i < sources_.size(); ++i) {
+      Step step = compile_step(sources_[i]);
+      if (auto object = cache_.find(step)) {
+        objects[i] = *object;
+      } else {
+        missing.emplace_back(i, std::move(step));
+      }
+    }
+    std::atomic<size_t> next = 0;
+    const auto work = [&] {
+      try {
+        for (size_t i = next++; i < missing.size(); i = next++) {
+          objects[missing[i].first] = cache_.get(missing[i].second);
+        }
+      } catch (...) {
+        next = missing.size();
+        throw;
+      }
+    };
+    // These futures wait for their threads even when an exception passes through.
+    std::vector<std::future<void>> helpers;
+    while (helpers.size() + 1 < std::min(missing.size(), max_jobs(host_))) {
+      helpers.push_back(std::async(std::launch::async, work));
+    }
+    work();
+    for (std::future<void>& helper : helpers) helper.get();
+    return objects;
+  }
+
+  Step link_step(const std::vector<Artifact>& objects) {
+    // Objects count as upstream results, so one manifest outlives edits and keeps its hashes.
+    Step step = step_for(commands_.link({}));
+    step.identity.push_back(options_.name);
+    step.folder = "libraries";
+    step.stem = options_.name;
+    step.extension = ".so";
+    step.inputs.push_back(includes_.version_script());
+    Paths files;
+    for (const Artifact& object : objects) {
+      step.upstream.push_back(object.key);
+      files.push_back(object.path);
+    }
+    step.run = [this, files](const fs::path& output) {
+      Words command = commands_.link(files);
+      append(command, {"-Wl,--trace", "-o", output});
+      const ToolOutput printed = execute("linking " + options_.name, command);
+      note_warnings(printed.err);
+      Dependencies inputs = link_inputs(printed.out, commands_.library_search_path());
+      std::erase_if(inputs, [&](const Dependency& input) {
+        return std::ranges::find(files, fs::path(input.path)) != files.end();
+      });
+      return inputs;
+    };
+    return step;
+  }
+
+  ToolOutput execute(const std::string& purpose, const Words& command) {
+    {
+      const std::lock_guard lock(mutex_);
+      ++result_.commands_run;
+      if (options_.log) options_.log(spell_command(command));
+    }
+    return run_tool(purpose, command);
+  }
+
+  void note_warnings(const std::string& text) {
+    const std::lock_guard lock(mutex_);
+    if (result_.warnings.find(text) == std::string::npos) result_.warnings += text;
+  }
+
+  const BuildOptions& options_;
+  const Host& host_;
+  Cache cache_;
+  std::vector<Source> sources_;
+  Includes includes_;
+  Commands commands_;
+  Artifact compiler_;
+  std::mutex mutex_;
+  BuildResult result_;
+};
+
+}  // namespace
+
+BuildResult build(const BuildOptions& options, const Host& host) try {
+  return Builder(options, host).run();
+} catch (const fs::filesystem_error& error) {
+  throw BuildError(error.what());
+}
+
+}  // namespace opwright::extension_utils

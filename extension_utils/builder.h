@@ -1,0 +1,17 @@
+// Sources in, an op library out.
+#pragma once
+
+#include "extension_utils/build_options.h"
+
+namespace opwright::extension_utils {
+
+struct BuildResult {
+  std::filesystem::path library;  // in the cache; its name changes with its content
+  std::string warnings;           // what the tools printed; empty if they did not run
+  int commands_run = 0;
+};
+
+// Compiles only what changed, in parallel. Throws BuildError.
+BuildResult build(const BuildOptions& options, const Host& host);
+
+}  // namespace opwright::extension_utils

@@ -1,0 +1,50 @@
+// Turns options into command lines. The user's flags follow ours, and so override them.
+#pragma once
+
+#include <optional>
+
+#include "extension_utils/cuda_toolkit.h"
+#include "extension_utils/includes.h"
+#include "extension_utils/sources.h"
+
+namespace opwright::extension_utils {
+
+class Commands {
+ public:
+  // How a path is to be written in a command.
+  using Spelling = std::function<std::string(const std::filesystem::path&)>;
+  static std::string as_is(const std::filesystem::path& path) { return path; }
+
+  Commands(const BuildOptions& options, Includes includes, bool with_cuda);
+
+  // The compiler with all flags that C++ sources share.
+  Words host_compiler() const;
+  // All but the names of the output files.
+  Words compile(const Source& source, const Spelling& spell = as_is) const;
+  Words link(const Paths& objects) const;
+
+  const std::optional<CudaToolkit>& cuda() const { return cuda_; }
+  // Where nvcc looks for headers, beyond where the host compiler does.
+  Words cuda_search_path() const;
+  Words library_search_path() const;
+
+ private:
+  Words host_flags(Language language) const;
+  Words nvcc(const Spelling& spell) const;
+  Words include_flags(const Spelling& spell) const;
+
+  const BuildOptions& options_;
+  Includes includes_;
+  Words compiler_;
+  Words cxx_flags_;
+  Words cuda_flags_;
+  Words link_flags_;
+  std::optional<CudaToolkit> cuda_;
+};
+
+// Whether the command's meaning depends on the CPU that runs it.
+bool targets_native(const Words& command);
+// The files that the command takes more arguments from.
+Paths response_files(const Words& command);
+
+}  // namespace opwright::extension_utils

@@ -1,0 +1,34 @@
+#include "extension_utils/digest.h"
+
+#include <fcntl.h>
+#include <unistd.h>
+
+#include <boost/hash2/xxh3.hpp>
+
+#include "extension_utils/files.h"
+
+namespace opwright::extension_utils {
+
+Digest digest_of(std::span<const std::string> parts) {
+  boost::hash2::xxh3_128 hash;
+  for (const std::string& part : parts) {
+    const uint64_t size = part.size();
+    hash.update(&size, sizeof size);
+    hash.update(part.data(), part.size());
+  }
+  return to_string(hash.result());
+}
+
+std::optional<Digest> digest_of_file(const std::filesystem::path& path) {
+  const FileDescriptor file(open(path.c_str(), O_RDONLY | O_CLOEXEC));
+  boost::hash2::xxh3_128 hash;
+  char buffer[1 << 16];
+  for (;;) {
+    const ssize_t count = TEMP_FAILURE_RETRY(read(file.get(), buffer, sizeof buffer));
+    if (count < 0) return std::nullopt;
+    if (count == 0) return to_string(hash.result());
+    hash.update(buffer, count);
+  }
+}
+
+}  // namespace opwright::extension_utils

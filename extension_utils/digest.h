@@ -1,0 +1,19 @@
+// Content hashes.
+#pragma once
+
+#include <filesystem>
+#include <optional>
+#include <span>
+#include <string>
+
+namespace opwright::extension_utils {
+
+// 128 bits in hexadecimal.
+using Digest = std::string;
+
+// Where one part ends and the next begins counts too.
+Digest digest_of(std::span<const std::string> parts);
+// Empty if the file cannot be read.
+std::optional<Digest> digest_of_file(const std::filesystem::path& path);
+
+}  // namespace opwright::extension_utils

@@ -1,0 +1,93 @@
+#include "extension_utils/process.h"
+
+#include <fcntl.h>
+#include <spawn.h>
+#include <sys/mman.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <csignal>
+#include <cstring>
+
+#include "extension_utils/build_error.h"
+#include "extension_utils/files.h"
+#include "extension_utils/words.h"
+
+namespace opwright::extension_utils {
+namespace {
+
+namespace fs = std::filesystem;
+
+std::vector<char*> pointers_to(const Words& words) {
+  std::vector<char*> pointers;
+  pointers.reserve(words.size() + 1);
+  for (const std::string& word : words) pointers.push_back(const_cast<char*>(word.c_str()));
+  pointers.push_back(nullptr);
+  return pointers;
+}
+
+Words environment_with(const Words& settings) {
+  Words variables = settings;
+  for (char** entry = environ; *entry != nullptr; ++entry) {
+    const std::string_view prefix(*entry, std::strcspn(*entry, "=") + 1);
+    const auto overrides = [&](const std::string& setting) { return setting.starts_with(prefix); };
+    if (std::ranges::none_of(settings, overrides)) variables.emplace_back(*entry);
+  }
+  return variables;
+}
+
+pid_t spawn(const Words& command, const Words& variables, int out, int err) {
+  posix_spawn_file_actions_t actions;
+  posix_spawn_file_actions_init(&actions);
+  posix_spawn_file_actions_adddup2(&actions, out, STDOUT_FILENO);
+  posix_spawn_file_actions_adddup2(&actions, err, STDERR_FILENO);
+  posix_spawn_file_actions_addopen(&actions, STDIN_FILENO, "/dev/null", O_RDONLY, 0);
+  pid_t child = 0;
+  const int error = posix_spawn(&child, command[0].c_str(), &actions, nullptr,
+                                pointers_to(command).data(), pointers_to(variables).data());
+  posix_spawn_file_actions_destroy(&actions);
+  if (error != 0) fail_on_file("run", command[0], error);
+  return child;
+}
+
+std::string contents_of(const FileDescriptor& file) {
+  lseek(file.get(), 0, SEEK_SET);
+  return read_all(file.get()).value_or("");
+}
+
+std::string describe_end(int status) {
+  if (WIFEXITED(status)) return "exit status " + std::to_string(WEXITSTATUS(status));
+  if (WTERMSIG(status) == SIGKILL) return "killed; if memory ran out, lower MAX_JOBS";
+  return "stopped by signal " + std::to_string(WTERMSIG(status));
+}
+
+}  // namespace
+
+ToolOutput run_tool(const std::string& purpose, const Words& command, const Words& settings) {
+  // Unlike a pipe, a memory file cannot fill up, nor be held open by an unrelated forked child.
+  const FileDescriptor out(memfd_create("stdout", MFD_CLOEXEC));
+  const FileDescriptor err(memfd_create("stderr", MFD_CLOEXEC));
+  if (!out || !err) fail_on_file("capture the output of", command[0], errno);
+  const pid_t child = spawn(command, environment_with(settings), out.get(), err.get());
+  int status = 0;
+  if (TEMP_FAILURE_RETRY(waitpid(child, &status, 0)) < 0) fail_on_file("wait for", command[0], errno);
+
+  ToolOutput output{contents_of(out), contents_of(err)};
+  if (status == 0) return output;
+  throw BuildError(purpose + " failed (" + describe_end(status) + ")\n$ " + spell_command(command) +
+                   "\n" + (output.err.empty() ? output.out : output.err));
+}
+
+fs::path find_program(const std::string& name) {
+  const Words folders = name.find('/') != std::string::npos ? Words{""} : split(environment("PATH"), ":");
+  for (const std::string& folder : folders) {
+    const fs::path candidate = fs::path(folder) / name;
+    if (access(candidate.c_str(), X_OK) == 0 && !fs::is_directory(candidate)) {
+      return fs::absolute(candidate);
+    }
+  }
+  return {};
+}
+
+}  // namespace opwright::extension_utils

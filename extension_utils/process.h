@@ -1,0 +1,20 @@
+// Runs a tool.
+#pragma once
+
+#include "extension_utils/build_options.h"
+
+namespace opwright::extension_utils {
+
+struct ToolOutput {
+  std::string out;
+  std::string err;
+};
+
+// `command[0]` is a path. `settings` are NAME=value words that override the environment. Throws
+// BuildError, starting with `purpose`, unless the tool succeeds.
+ToolOutput run_tool(const std::string& purpose, const Words& command, const Words& settings = {});
+
+// Looks `name` up in PATH, unless it has a slash. Empty if there is no such program.
+std::filesystem::path find_program(const std::string& name);
+
+}  // namespace opwright::extension_utils

@@ -1,0 +1,123 @@
+// Opt-in: turns a functor on elements into an op on tensors, with broadcasting, any strides, SIMD
+// and threads. Only one dense loop is compiled for each dtype; the runtime does the rest.
+//
+//   struct Lerp {
+//     float weight;
+//     template <typename T>
+//     OW_HOST_DEVICE T operator()(T a, T b) const { return a + T(weight) * (b - a); }
+//   };
+//   Tensor out = ow::elementwise<data_t>(Lerp{0.25F}, x, y);
+//
+// A functor may also have:
+//   static constexpr int kCost   its time for an element, in additions, so threads start sooner
+//   void batch(count, out, in...) const   a CPU loop of its own over dense arrays
+#pragma once
+
+#include <opwright/tensor.h>
+
+#include <utility>
+
+namespace opwright {
+namespace detail {
+
+// Loops over bools do not vectorise, and an array may hold any byte as true.
+template <typename T>
+using Stored = std::conditional_t<std::is_same_v<T, bool>, uint8_t, T>;
+
+template <typename T>
+T load(const Stored<T>* from) {
+  if constexpr (std::is_same_v<T, bool>) {
+    return *from != 0;
+  } else {
+    return *from;
+  }
+}
+
+template <typename Functor, typename = void>
+inline constexpr int64_t kCostOf = 1;
+template <typename Functor>
+inline constexpr int64_t kCostOf<Functor, decltype(void(Functor::kCost))> = Functor::kCost;
+
+template <typename Out, typename... In>
+struct DenseLoop {
+  template <typename Functor>
+  static auto run(int /*preferred*/, const Functor& functor, int64_t count, Stored<Out>* out,
+                  const Stored<In>*... in) -> decltype(functor.batch(count, out, in...)) {
+    functor.batch(count, out, in...);
+  }
+
+  // By value, so that the compiler knows that stores cannot change the functor's members.
+  template <typename Functor>
+  static void run(char /*otherwise*/, const Functor functor, int64_t count,
+                  Stored<Out>* __restrict out, const Stored<In>* __restrict... in) {
+    for (int64_t i = 0; i < count; ++i) out[i] = static_cast<Out>(functor(load<In>(in + i)...));
+  }
+
+  template <typename Functor, size_t... I>
+  static constexpr OwLoopFn entry(std::index_sequence<I...> /*inputs*/) {
+    return [](const void* closure, void* const* data, int64_t count) -> OwError* {
+      try {
+        run(0, *static_cast<const Functor*>(closure), count, static_cast<Stored<Out>*>(data[0]),
+            static_cast<const Stored<In>*>(data[I + 1])...);
+        return nullptr;
+      } catch (...) {
+        return current_error();
+      }
+    };
+  }
+};
+
+template <typename Ignored, typename T>
+using Repeat = T;
+
+}  // namespace detail
+
+// An input, and the dtype that it is cast to.
+struct Operand {
+  const Tensor& tensor;
+  DataType dtype;
+};
+
+// The general form, where dtypes are chosen at run time. The functor takes In... and gives Out.
+// An unsigned type of its dtype's size sees the bits unchanged; to any other, the runtime converts.
+template <typename Out, typename... In, typename Functor>
+Tensor elementwise_as(const Functor& functor, DataType out_dtype,
+                      const detail::Repeat<In, Operand>&... operands) {
+  static_assert(sizeof...(In) >= 1 && sizeof...(In) <= OW_MAX_LOOP_INPUTS,
+                "an elementwise loop takes 1 to 15 inputs");
+  const auto seen_as = [](DataType dtype, DataType loop_dtype) {
+    const bool same_bits = is_unsigned(loop_dtype) && size_of(loop_dtype) == size_of(dtype);
+    return static_cast<int32_t>(same_bits ? dtype : loop_dtype);
+  };
+  OwTensor* const inputs[] = {operands.tensor.handle()...};
+  const int32_t dtypes[] = {static_cast<int32_t>(out_dtype), static_cast<int32_t>(operands.dtype)...};
+  const int32_t loop_dtypes[] = {seen_as(out_dtype, dtype_of<Out>),
+                                 seen_as(operands.dtype, dtype_of<In>)...};
+  const OwElementwise job{
+      sizeof(OwElementwise),
+      sizeof...(In),
+      inputs,
+      dtypes,
+      loop_dtypes,
+      detail::kCostOf<Functor>,
+      detail::DenseLoop<Out, In...>::template entry<Functor>(std::index_sequence_for<In...>()),
+      &functor};
+  OwTensor* result;
+  detail::check(detail::runtime().elementwise(&job, &result));
+  return Tensor::adopt(result);
+}
+
+// A dense tensor of Out in the inputs' broadcast shape. The inputs are cast to In..., or all to Out
+// if that is left off. The functor sees float16 and bfloat16 as float.
+template <typename Out, typename... In, typename Functor, typename... Tensors>
+Tensor elementwise(const Functor& functor, const Tensors&... inputs) {
+  if constexpr (sizeof...(In) == 0) {
+    return elementwise<Out, detail::Repeat<Tensors, Out>...>(functor, inputs...);
+  } else {
+    static_assert(sizeof...(In) == sizeof...(Tensors), "give a type for each input, or for none");
+    return elementwise_as<compute_t<Out>, compute_t<In>...>(functor, dtype_of<Out>,
+                                                            Operand{inputs, dtype_of<In>}...);
+  }
+}
+
+}  // namespace opwright

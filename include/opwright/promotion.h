@@ -1,0 +1,94 @@
+// Opt-in: the dtype in which tensors of different dtypes are combined. The rules are PyTorch's.
+#pragma once
+
+#include <opwright/tensor.h>
+
+#include <initializer_list>
+
+namespace opwright {
+namespace detail {
+
+// bool < integer < floating < complex
+constexpr int category_of(DataType dtype) {
+  return is_complex(dtype) ? 3 : is_floating(dtype) ? 2 : is_integer(dtype) ? 1 : 0;
+}
+
+constexpr bool is_double(DataType dtype) {
+  return dtype == DataType::FLOAT64 || dtype == DataType::COMPLEX128;
+}
+
+constexpr DataType complex_of(bool wide) { return wide ? DataType::COMPLEX128 : DataType::COMPLEX64; }
+
+}  // namespace detail
+
+// The smallest dtype of the higher category that holds both. PyTorch does not mix uint16, uint32 or
+// uint64 with other integers; these follow NumPy, except that uint64 with a signed type throws.
+inline DataType promote_types(DataType a, DataType b) {
+  if (a == b || b == DataType::UNDEFINED) return a;
+  if (a == DataType::UNDEFINED) return b;
+  if (is_complex(a) || is_complex(b)) {
+    return detail::complex_of(detail::is_double(a) || detail::is_double(b));
+  }
+  if (detail::category_of(a) != detail::category_of(b)) {
+    return detail::category_of(a) > detail::category_of(b) ? a : b;
+  }
+  if (is_half(a) && is_half(b)) return DataType::FLOAT32;
+  if (is_unsigned(a) == is_unsigned(b)) return size_of(a) > size_of(b) ? a : b;
+  const DataType natural = is_unsigned(a) ? a : b;
+  const DataType with_sign = is_unsigned(a) ? b : a;
+  if (size_of(with_sign) > size_of(natural)) return with_sign;
+  if (natural == DataType::UINT64) {
+    detail::fail(OW_ERROR_DTYPE, nullptr, 0, "no dtype holds both ", a, " and ", b,
+                 "; cast one of them");
+  }
+  return natural == DataType::UINT8    ? DataType::INT16
+         : natural == DataType::UINT16 ? DataType::INT32
+                                       : DataType::INT64;
+}
+
+namespace detail {
+
+// An operand of a lower rank matters only if its category is higher.
+inline DataType promote_ranks(DataType higher, DataType lower) {
+  if (higher == DataType::UNDEFINED) return lower;
+  if (category_of(lower) <= category_of(higher)) return higher;
+  return is_complex(lower) && is_floating(higher) ? complex_of(is_double(higher)) : lower;
+}
+
+// Throws if `tensor` is a plain integer that `dtype` cannot hold.
+inline void check_number_fits(const Tensor& tensor, DataType dtype) {
+  if ((tensor.header().flags & OW_TENSOR_NUMBER) == 0 || !is_integer(tensor.dtype())) return;
+  if (!is_integer(dtype)) return;
+  const auto bits = *static_cast<const int64_t*>(tensor.data());
+  const bool is_huge = is_unsigned(tensor.dtype());
+  const int value_bits = 8 * static_cast<int>(size_of(dtype)) - (is_unsigned(dtype) ? 0 : 1);
+  const bool fits = bits < 0 && !is_huge
+                        ? !is_unsigned(dtype) && ~bits >> value_bits == 0
+                        : value_bits == 64 || static_cast<uint64_t>(bits) >> value_bits == 0;
+  if (fits) return;
+  fail(OW_ERROR_VALUE, nullptr, 0, "the number ",
+       integer_value(is_huge ? OW_VALUE_UINT : OW_VALUE_INT, bits), " does not fit in ", dtype);
+}
+
+}  // namespace detail
+
+// Tensors with dimensions outrank 0-d ones, which outrank plain numbers. A plain float counts as
+// float32, and a plain integer must fit in the result.
+template <typename... Tensors>
+DataType result_type(const Tensors&... tensors) {
+  DataType ranks[3] = {};
+  for (const Tensor* tensor : {&tensors...}) {
+    const bool is_number = (tensor->header().flags & OW_TENSOR_NUMBER) != 0;
+    DataType dtype = tensor->dtype();
+    if (is_number && is_integer(dtype)) dtype = DataType::INT64;
+    if (is_number && is_floating(dtype)) dtype = DataType::FLOAT32;
+    if (is_number && is_complex(dtype)) dtype = DataType::COMPLEX64;
+    DataType& rank = ranks[is_number ? 2 : tensor->ndim() == 0 ? 1 : 0];
+    rank = promote_types(rank, dtype);
+  }
+  const DataType result = detail::promote_ranks(ranks[0], detail::promote_ranks(ranks[1], ranks[2]));
+  if (ranks[2] == DataType::INT64) (detail::check_number_fits(tensors, result), ...);
+  return result;
+}
+
+}  // namespace opwright

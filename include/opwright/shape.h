@@ -1,0 +1,71 @@
+// Lists of sizes or strides: Dims reads one, Shape gives one.
+#pragma once
+
+#include <opwright/error.h>
+
+#include <vector>
+
+namespace opwright {
+
+// A view, valid until its tensor dies or is reshaped.
+class Dims {
+ public:
+  constexpr Dims(const int64_t* data, int size) : data_(data), size_(size) {}
+
+  constexpr int size() const { return size_; }
+  constexpr const int64_t* data() const { return data_; }
+  constexpr const int64_t* begin() const { return data_; }
+  constexpr const int64_t* end() const { return data_ + size_; }
+  constexpr int64_t operator[](int64_t axis) const { return data_[axis]; }
+
+  friend bool operator==(Dims a, Dims b) {
+    if (a.size_ != b.size_) return false;
+    for (int axis = 0; axis < a.size_; ++axis) {
+      if (a[axis] != b[axis]) return false;
+    }
+    return true;
+  }
+  friend bool operator!=(Dims a, Dims b) { return !(a == b); }
+
+ private:
+  const int64_t* data_;
+  int size_;
+};
+
+// Made from a brace list that mixes integer types, or from any container of integers. It needs no
+// heap memory.
+class Shape {
+ public:
+  Shape() {}  // NOLINT(modernize-use-equals-default): `{}` would zero the whole array
+
+  template <typename... Sizes, std::enable_if_t<(std::is_integral_v<Sizes> && ...), int> = 0>
+  Shape(Sizes... sizes) {
+    (push_back(static_cast<int64_t>(sizes)), ...);
+  }
+
+  template <typename Sizes, typename = decltype(std::declval<const Sizes&>().begin())>
+  Shape(const Sizes& sizes) {
+    for (const auto size : sizes) push_back(size);
+  }
+
+  void push_back(int64_t size) {
+    if (size_ == OW_MAX_RANK) {
+      detail::fail(OW_ERROR_VALUE, nullptr, 0, "a tensor has at most ", +size_, " dimensions");
+    }
+    sizes_[size_++] = size;
+  }
+
+  int size() const { return size_; }
+  const int64_t* data() const { return sizes_; }
+  const int64_t* begin() const { return sizes_; }
+  const int64_t* end() const { return sizes_ + size_; }
+  int64_t operator[](int64_t axis) const { return sizes_[axis]; }
+  int64_t& operator[](int64_t axis) { return sizes_[axis]; }
+  operator Dims() const { return {sizes_, size_}; }
+
+ private:
+  int size_ = 0;
+  int64_t sizes_[OW_MAX_RANK];
+};
+
+}  // namespace opwright

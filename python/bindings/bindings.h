@@ -1,0 +1,12 @@
+// The parts of the `_native` module that pybind11 binds.
+#pragma once
+
+#include "python/bindings/numpy_api.h"
+
+namespace opwright::python {
+
+void bind_schema(py::module_& module);
+void bind_loading(py::module_& module);
+void bind_comparison(py::module_& module);
+
+}  // namespace opwright::python

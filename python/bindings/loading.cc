@@ -1,0 +1,78 @@
+#include <pybind11/stl.h>
+#include <pybind11/stl/filesystem.h>
+
+#include "extension_utils/cache.h"
+#include "python/bindings/bindings.h"
+#include "python/bindings/errors.h"
+#include "python/bindings/gil.h"
+#include "python/bindings/op_object.h"
+#include "sdk/core/builtins.h"
+#include "sdk/core/cpu.h"
+#include "sdk/core/thread_pool.h"
+#include "sdk/jit/load.h"
+
+namespace opwright::python {
+namespace {
+
+namespace fs = std::filesystem;
+using extension_utils::Paths;
+using extension_utils::Words;
+
+// pybind11 would make a pathlib.Path, and importing that costs more than a cached load.
+py::str spell(const fs::path& path) { return owned(PyUnicode_DecodeFSDefault(path.c_str())); }
+
+py::dict ops_of(const sdk::Library& library) {
+  py::dict ops;
+  for (const auto& [name, op] : library.ops()) ops[decode(name)] = make_op_object(op);
+  return ops;
+}
+
+py::tuple build(const std::string& name, const Paths& sources,
+                const std::vector<std::pair<std::string, bool>>& inline_sources,
+                const Words& cxx_flags, const Words& cuda_flags, const Words& link_flags,
+                const std::map<std::string, Words>& compile_args, const Paths& include_paths,
+                const Paths& library_paths, const Paths& dependencies, const Words& cuda_archs,
+                const fs::path& cache_directory, const py::object& log) {
+  sdk::BuildOptions options{.name = name,
+                            .sources = sources,
+                            .cxx_flags = cxx_flags,
+                            .cuda_flags = cuda_flags,
+                            .link_flags = link_flags,
+                            .compile_args = compile_args,
+                            .include_paths = include_paths,
+                            .library_paths = library_paths,
+                            .dependencies = dependencies,
+                            .cuda_archs = cuda_archs,
+                            .cache_directory = cache_directory};
+  for (const auto& [text, is_cuda] : inline_sources) options.inline_sources.push_back({text, is_cuda});
+  if (!log.is_none()) {
+    options.log = [&](const std::string& command) {
+      const py::gil_scoped_acquire gil;
+      log(decode(command));
+    };
+  }
+  sdk::BuildResult result;
+  without_gil([&] { result = sdk::build(options); });
+  return py::make_tuple(spell(result.library), decode(result.warnings));
+}
+
+}  // namespace
+
+void bind_loading(py::module_& module) {
+  using namespace pybind11::literals;
+  module.def("build", build, "name"_a, py::kw_only(), "sources"_a, "inline_sources"_a, "cxx_flags"_a,
+             "cuda_flags"_a, "link_flags"_a, "compile_args"_a, "include_paths"_a, "library_paths"_a,
+             "dependencies"_a, "cuda_archs"_a, "cache_directory"_a, "log"_a);
+  module.def("load_library", [](const fs::path& file) { return ops_of(sdk::load_library(file)); });
+  module.def("builtin_ops", [] { return ops_of(sdk::builtins()); });
+  module.def("include_paths", [] {
+    py::list folders;
+    for (const fs::path& folder : sdk::include_paths()) folders.append(spell(folder));
+    return folders;
+  });
+  module.def("default_cache_directory", [] { return spell(extension_utils::default_cache_directory()); });
+  module.def("num_threads", sdk::num_threads);
+  module.def("instruction_set", [] { return sdk::name_of(sdk::instruction_set()); });
+}
+
+}  // namespace opwright::python

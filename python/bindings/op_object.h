@@ -1,0 +1,22 @@
+// The Python type of an op. It is written on the C API, since a call must cost next to nothing.
+#pragma once
+
+#include "python/bindings/numpy_api.h"
+#include "sdk/core/op.h"
+
+namespace opwright::python {
+
+struct OpObject {
+  PyObject base;
+  vectorcallfunc vectorcall;
+  const sdk::Op* op;
+  PyObject* keywords;  // a tuple of interned names: the parameters, then `out`
+  PyObject* grad;
+  PyObject* weak_references;
+  bool is_elementwise;  // so its time follows from the size of its inputs
+};
+
+py::object make_op_object(const sdk::Op& op);
+void init_op_type(py::module_& module);
+
+}  // namespace opwright::python

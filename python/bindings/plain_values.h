@@ -1,0 +1,21 @@
+// Python's numbers, strings, dtypes and lists of them, as the runtime's values and back.
+#pragma once
+
+#include "python/bindings/arrays.h"
+#include "sdk/core/values.h"
+
+namespace opwright::python {
+
+inline bool is_list_or_tuple(py::handle object) {
+  return PyList_Check(object.ptr()) || PyTuple_Check(object.ptr());
+}
+
+[[noreturn]] void fail_on_type(py::handle object, const Subject& subject, std::string_view wanted);
+
+// `type` is the OwType that is wanted. It only guides the conversion: the runtime does the checking.
+void push_plain(sdk::Values& values, py::handle object, uint32_t type, const Subject& subject);
+
+// Tensors become arrays.
+py::object to_python(const OwValue& value);
+
+}  // namespace opwright::python

@@ -1,0 +1,36 @@
+"""Write a tensor operator in C++, load it from Python, and check it against a built-in."""
+
+import sys
+
+if sys.platform != "linux":
+    raise ImportError("opwright supports Linux on x86-64 and aarch64")
+
+from opwright import ops, testing
+from opwright._errors import BuildError, BuildWarning, OpError
+from opwright._loading import (
+    Module,
+    get_build_directory,
+    include_paths,
+    load,
+    load_inline,
+    load_library,
+)
+from opwright._native import Op, __version__, instruction_set, num_threads
+
+__all__ = [
+    "BuildError",
+    "BuildWarning",
+    "Module",
+    "Op",
+    "OpError",
+    "__version__",
+    "get_build_directory",
+    "include_paths",
+    "instruction_set",
+    "load",
+    "load_inline",
+    "load_library",
+    "num_threads",
+    "ops",
+    "testing",
+]

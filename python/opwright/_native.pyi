@@ -1,0 +1,95 @@
+import os
+from collections.abc import Callable
+from inspect import Signature
+from typing import Any
+
+__version__: str
+
+class Port:
+    name: str
+    keyword: str
+    is_list: bool
+    is_optional: bool
+    is_written: bool
+    in_place_of: int | None
+
+class Attr:
+    name: str
+    keyword: str
+    type: str
+    has_default: bool
+    default: Any
+
+class Schema:
+    name: str
+    doc: str
+    location: str
+    inputs: list[Port]
+    outputs: list[Port]
+    attrs: list[Attr]
+    out_keyword: str
+    accepts_strided: bool
+    accepts_numbers: bool
+    metadata: dict[str, str]
+
+class Op:
+    __name__: str
+    __signature__: Signature
+    schema: Schema
+    grad: Op | None
+    def __call__(self, *args: Any, **kwargs: Any) -> Any: ...
+    def infer_shape(self, *args: Any, **kwargs: Any) -> Any: ...
+    def infer_dtype(self, *args: Any, **kwargs: Any) -> Any: ...
+
+class ElementPair:
+    path: tuple[int, ...]
+    index: tuple[int, ...]
+    actual: complex
+    expected: complex
+
+class WorstError:
+    value: float
+    at: ElementPair
+
+class Comparison:
+    passed: bool
+    compared: int
+    mismatched: int
+    absolute: WorstError | None
+    relative: WorstError | None
+    ulps: WorstError | None
+    first_mismatches: list[ElementPair]
+    failures: list[str]
+    warnings: list[str]
+    def __bool__(self) -> bool: ...
+
+def build(
+    name: str,
+    *,
+    sources: list[bytes],
+    inline_sources: list[tuple[bytes, bool]],
+    cxx_flags: list[bytes],
+    cuda_flags: list[bytes],
+    link_flags: list[bytes],
+    compile_args: dict[str, list[bytes]],
+    include_paths: list[bytes],
+    library_paths: list[bytes],
+    dependencies: list[bytes],
+    cuda_archs: list[str],
+    cache_directory: bytes,
+    log: Callable[[str], None] | None,
+) -> tuple[str, str]: ...
+def load_library(file: str | os.PathLike[str], /) -> dict[str, Op]: ...
+def builtin_ops() -> dict[str, Op]: ...
+def include_paths() -> list[str]: ...
+def default_cache_directory() -> str: ...
+def num_threads() -> int: ...
+def instruction_set() -> str: ...
+def compare(
+    actual: object, expected: object, rtol: float | None, atol: float | None, equal_nan: bool, /
+) -> Comparison: ...
+
+_Check = Callable[[object, object, float | None, float | None, bool], Comparison | None]
+check_close: _Check
+check_exact: _Check
+check_loose: _Check

@@ -1,0 +1,123 @@
+#include "sdk/core/bound_function.h"
+
+#include <algorithm>
+
+#include "sdk/core/errors.h"
+#include "sdk/core/text.h"
+
+namespace opwright::sdk {
+namespace {
+
+std::span<const uint32_t> parameters_of(const OwFunction& function) {
+  return {function.parameter_types, function.num_parameters};
+}
+
+bool is_output(uint32_t type) { return (type & OW_TYPE_OUTPUT) != 0; }
+bool is_input(uint32_t type) {
+  return (type & OW_TYPE_ELEMENT_MASK) == OW_TYPE_TENSOR && !is_output(type);
+}
+
+void check_type(const char* role, size_t position, uint32_t actual, const char* port_kind,
+                const std::string& name, uint32_t declared) {
+  if ((actual & ~OW_TYPE_MUTABLE) == declared) return;
+  fail(OW_ERROR_TYPE, "parameter ", position + 1, " of the ", role, " is ", spell_type(actual),
+       ", but ", port_kind, " '", name, "' needs ", spell_type(declared));
+}
+
+void check_count(size_t taken, size_t declared, const char* noun) {
+  if (taken == declared) return;
+  fail(OW_ERROR_TYPE, "the kernel takes ", count_of(taken, noun), ", but the op declares ", declared);
+}
+
+// A kernel takes pointers to all outputs, or to those that are not in place, or to none.
+std::vector<int> choose_output_slots(const OwFunction& kernel, const Schema& schema) {
+  const auto pointers = static_cast<size_t>(std::ranges::count_if(parameters_of(kernel), is_output));
+  std::vector<int> slots;
+  for (size_t i = 0; i < schema.outputs.size(); ++i) {
+    if (schema.outputs[i].in_place_of < 0 || pointers == schema.outputs.size()) {
+      slots.push_back(static_cast<int>(i));
+    }
+  }
+  if (kernel.result_type == OW_TYPE_VOID) {
+    if (pointers == 0 && !slots.empty()) {
+      fail(OW_ERROR_TYPE, "the kernel returns nothing, but output '", schema.outputs[slots[0]].name,
+           "' is not in place; return it, or name it in SetInplaceMap");
+    }
+    check_count(pointers, slots.size(), "output pointer");
+    return slots;
+  }
+  if (pointers != 0) fail(OW_ERROR_TYPE, "a kernel that takes output pointers must return void");
+  if ((kernel.result_type & OW_TYPE_ELEMENT_MASK) != OW_TYPE_TENSOR) {
+    fail(OW_ERROR_TYPE, "the kernel returns ", spell_type(kernel.result_type),
+         ", but must return a Tensor, or a vector or tuple of them");
+  }
+  return {};
+}
+
+}  // namespace
+
+BoundFunction bind_kernel(const OwFunction& kernel, Schema& schema) {
+  const auto parameters = parameters_of(kernel);
+  BoundFunction bound{&kernel, {}, choose_output_slots(kernel, schema)};
+  const auto tensors = static_cast<size_t>(std::ranges::count_if(parameters, is_input));
+  check_count(tensors, schema.inputs.size(), "input");
+  check_count(parameters.size() - tensors - bound.output_slots.size(), schema.attrs.size(), "attr");
+
+  size_t input = 0;
+  size_t attr = 0;
+  size_t slot = 0;
+  for (size_t i = 0; i < parameters.size(); ++i) {
+    const uint32_t type = parameters[i];
+    size_t source = 0;
+    if (is_input(type)) {
+      Port& port = schema.inputs[input];
+      check_type("kernel", i, type, "input", port.name, port.type());
+      port.is_written |= (type & OW_TYPE_MUTABLE) != 0;
+      source = input++;
+    } else if (is_output(type)) {
+      const Port& port = schema.outputs[bound.output_slots[slot]];
+      check_type("kernel", i, type, "output", port.name,
+                 (port.type() & ~OW_TYPE_OPTIONAL) | OW_TYPE_OUTPUT);
+      if (port.is_list && port.follows < 0) {
+        fail(OW_ERROR_TYPE, "the length of output '", port.name,
+             "' is not known before the call; return its tensors instead");
+      }
+      source = schema.num_parameters() + slot++;
+    } else {
+      check_type("kernel", i, type, "attr", schema.attrs[attr].name, schema.attrs[attr].type);
+      source = schema.inputs.size() + attr++;
+    }
+    bound.order.push_back(static_cast<int32_t>(source));
+  }
+  return bound;
+}
+
+BoundFunction bind_infer(const OwFunction& infer, const Schema& schema, uint32_t element,
+                         const char* role) {
+  if (infer.result_type != element && infer.result_type != element + OW_TYPE_LIST) {
+    fail(OW_ERROR_TYPE, "the ", role, " returns ", spell_type(infer.result_type),
+         ", but must return ", spell_type(element + OW_TYPE_LIST));
+  }
+  BoundFunction bound{&infer, {}, {}};
+  size_t input = 0;
+  size_t attr = 0;
+  for (size_t i = 0; i < infer.num_parameters; ++i) {
+    const uint32_t type = infer.parameter_types[i];
+    // Trailing inputs may be left off, so the attrs begin where the types stop matching.
+    const bool inputs_left = attr == 0 && input < schema.inputs.size();
+    const bool attrs_left = attr < schema.attrs.size();
+    if (inputs_left && (type == schema.inputs[input].type(element) || !attrs_left)) {
+      check_type(role, i, type, "input", schema.inputs[input].name,
+                 schema.inputs[input].type(element));
+      bound.order.push_back(static_cast<int32_t>(input++));
+    } else if (attrs_left) {
+      check_type(role, i, type, "attr", schema.attrs[attr].name, schema.attrs[attr].type);
+      bound.order.push_back(static_cast<int32_t>(schema.inputs.size() + attr++));
+    } else {
+      fail(OW_ERROR_TYPE, "parameter ", i + 1, " of the ", role, " matches no input or attr");
+    }
+  }
+  return bound;
+}
+
+}  // namespace opwright::sdk

@@ -1,0 +1,42 @@
+// The context of a call: who allocates, and where and how kernels run.
+#pragma once
+
+#include <opwright/abi.h>
+
+#include "sdk/core/backend.h"
+#include "sdk/core/storage.h"
+
+namespace opwright::sdk {
+
+struct Schema;
+
+struct Context : OwContext {
+  Allocator* allocator;
+  Backend cpu_backend = Backend::kCpuSimd;
+  Backend cuda_backend = Backend::kCudaNative;
+  // The call in progress, if any, so that an error can name the argument at fault.
+  const Schema* schema = nullptr;
+  const OwValue* arguments = nullptr;
+};
+
+extern constinit thread_local const Context* this_thread_context;
+
+inline const Context& current_context() noexcept { return *this_thread_context; }
+
+// Makes `context` current on this thread for as long as it lives.
+class ContextScope {
+ public:
+  explicit ContextScope(const Context& context) noexcept
+      : slot_(this_thread_context), previous_(slot_) {
+    slot_ = &context;
+  }
+  ContextScope(const ContextScope&) = delete;
+  ContextScope& operator=(const ContextScope&) = delete;
+  ~ContextScope() { slot_ = previous_; }
+
+ private:
+  const Context*& slot_;
+  const Context* previous_;
+};
+
+}  // namespace opwright::sdk

@@ -1,0 +1,134 @@
+#include "sdk/core/convert.h"
+
+#include <opwright/dispatch.h>
+
+#include <cstring>
+#include <limits>
+
+#include "sdk/core/multiversion.h"
+#include "sdk/core/runtime.h"
+
+#ifdef __x86_64__
+#include <immintrin.h>
+#endif
+
+namespace opwright::sdk {
+namespace {
+
+template <typename To, typename From>
+OW_VERSIONED To saturate(From value) {
+  using Limits = std::numeric_limits<To>;
+  constexpr auto kLowest = static_cast<From>(Limits::min());
+  constexpr From kPastHighest = static_cast<From>((Limits::max() >> 1) + 1) * 2;
+  const From inside = value > kLowest ? (value < kPastHighest ? value : 0) : (value < 1 ? kLowest : 0);
+  return value >= kPastHighest ? Limits::max() : static_cast<To>(inside);
+}
+
+// Keeps what a double cannot hold as a sticky bit, so that rounding further is still correct.
+template <typename Integer>
+OW_VERSIONED double widen_to_odd(Integer value) {
+  const Integer sticky = (value & ~Integer{0x7ff}) | ((value & 0x7ff) != 0 ? 0x800 : 0);
+  const auto nearest = static_cast<double>(value);
+  return nearest < 0x1p53 && nearest > -0x1p53 ? nearest : static_cast<double>(sticky);
+}
+
+template <typename To, typename From>
+OW_VERSIONED To convert_one(From value) {
+  if constexpr (is_half(dtype_of<From>)) {
+    return convert_one<To>(static_cast<float>(value));
+  } else if constexpr (std::is_same_v<To, bool>) {
+    return value != From{0};
+  } else if constexpr (is_complex(dtype_of<From>) && !is_complex(dtype_of<To>)) {
+    return convert_one<To>(value.real);
+  } else if constexpr (is_complex(dtype_of<To>) && !is_complex(dtype_of<From>)) {
+    return To(static_cast<typename To::value_type>(value));
+  } else if constexpr (std::is_integral_v<To> && std::is_floating_point_v<From>) {
+    return saturate<To>(value);
+  } else if constexpr (is_half(dtype_of<To>) && std::is_integral_v<From> && sizeof(From) != 4) {
+    if constexpr (sizeof(From) == 8) return To(widen_to_odd(value));
+    return To(static_cast<float>(value));
+  } else {
+    return static_cast<To>(value);  // NOLINT(bugprone-signed-char-misuse): int8 is a number
+  }
+}
+
+// A bool is read as a byte, since an array may hold any byte as true.
+template <typename T>
+using Stored = std::conditional_t<std::is_same_v<T, bool>, uint8_t, T>;
+
+template <typename To, typename From>
+OW_VERSIONED void convert_loop(void* destination, const void* source, int64_t count) {
+  auto* __restrict to = static_cast<Stored<To>*>(destination);
+  const auto* __restrict from = static_cast<const Stored<From>*>(source);
+  for (int64_t i = 0; i < count; ++i) {
+    if constexpr (std::is_same_v<From, bool>) {
+      to[i] = convert_one<To>(static_cast<uint8_t>(from[i] != 0));
+    } else {
+      to[i] = convert_one<To>(from[i]);
+    }
+  }
+}
+
+template <size_t Bytes>
+void copy_loop(void* destination, const void* source, int64_t count) {
+  std::memcpy(destination, source, count * Bytes);
+}
+
+#ifdef __x86_64__
+OW_TARGET_AVX2 void widen_float16(void* destination, const void* source, int64_t count) {
+  auto* to = static_cast<float*>(destination);
+  const auto* from = static_cast<const uint16_t*>(source);
+  int64_t i = 0;
+  for (; i + 8 <= count; i += 8) {
+    const __m128i halves = _mm_loadu_si128(reinterpret_cast<const __m128i*>(from + i));
+    _mm256_storeu_ps(to + i, _mm256_cvtph_ps(halves));
+  }
+  for (; i < count; ++i) to[i] = _cvtsh_ss(from[i]);
+}
+
+OW_TARGET_AVX2 void narrow_to_float16(void* destination, const void* source, int64_t count) {
+  auto* to = static_cast<uint16_t*>(destination);
+  const auto* from = static_cast<const float*>(source);
+  int64_t i = 0;
+  for (; i + 8 <= count; i += 8) {
+    _mm_storeu_si128(reinterpret_cast<__m128i*>(to + i),
+                     _mm256_cvtps_ph(_mm256_loadu_ps(from + i), _MM_FROUND_TO_NEAREST_INT));
+  }
+  for (; i < count; ++i) to[i] = float16(from[i]).x;
+}
+#endif
+
+template <typename To, typename From>
+ConvertFn pick_loop() {
+  constexpr bool kSameBits = std::is_same_v<To, From> ||
+                             (is_integer(dtype_of<To>) && is_integer(dtype_of<From>) &&
+                              sizeof(To) == sizeof(From));
+  if constexpr (kSameBits) {
+    return copy_loop<sizeof(To)>;
+  } else if constexpr (is_complex(dtype_of<To>) || is_complex(dtype_of<From>)) {
+    return Versions<convert_loop<To, From>>::baseline;
+  } else if constexpr (std::is_same_v<To, float> || std::is_same_v<From, float>) {
+    return Versions<convert_loop<To, From>>::best();  // Every op on halves runs two of these.
+  } else {
+    return Versions<convert_loop<To, From>>::up_to_avx2();
+  }
+}
+
+template <typename To>
+ConvertFn converter_to(DataType from) {
+  return OW_DISPATCH_ALL_TYPES(from, "a cast", [] { return pick_loop<To, data_t>(); });
+}
+
+}  // namespace
+
+ConvertFn converter(DataType to, DataType from) {
+#ifdef __x86_64__
+  if (instruction_set() >= InstructionSet::kAvx2) {
+    if (to == DataType::FLOAT32 && from == DataType::FLOAT16) return widen_float16;
+    if (to == DataType::FLOAT16 && from == DataType::FLOAT32) return narrow_to_float16;
+  }
+#endif
+  return OW_DISPATCH_ALL_TYPES(to, "a cast", [&] { return converter_to<data_t>(from); });
+}
+
+}  // namespace opwright::sdk

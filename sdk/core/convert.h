@@ -1,0 +1,14 @@
+// Dense loops that change an element type.
+#pragma once
+
+#include <opwright/dtype.h>
+
+namespace opwright::sdk {
+
+using ConvertFn = void (*)(void* destination, const void* source, int64_t count);
+
+// Reals round to nearest even, once. A real becomes an integer by truncation and saturates, with
+// NaN as 0; an integer wraps. A complex number loses its imaginary part. Non-zero is true.
+ConvertFn converter(DataType to, DataType from);
+
+}  // namespace opwright::sdk

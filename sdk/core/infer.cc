@@ -1,0 +1,82 @@
+#include "sdk/core/infer.h"
+
+#include <algorithm>
+
+#include "sdk/core/arguments.h"
+#include "sdk/core/errors.h"
+#include "sdk/core/outputs.h"
+
+namespace opwright::sdk {
+namespace {
+
+bool is_shape(const OwValue& value) {
+  return value.kind == OW_VALUE_LIST &&
+         std::ranges::all_of(std::span(value.items, value.size), [](const OwValue& size) {
+           return size.kind == OW_VALUE_INT && size.integer >= -1;
+         });
+}
+
+bool is_dtype(const OwValue& value) { return value.kind == OW_VALUE_DTYPE; }
+
+struct Property {
+  const char* name;
+  const char* role;
+  const char* setter;
+  bool (*describes_a_tensor)(const OwValue&);
+};
+
+void check_described_inputs(const Schema& schema, const Values& arguments, const Property& property) {
+  for (size_t i = 0; i < schema.inputs.size(); ++i) {
+    const Port& port = schema.inputs[i];
+    const OwValue& value = arguments[i];
+    if (port.is_optional && value.kind == OW_VALUE_NONE) continue;
+    const bool valid = port.is_list ? value.kind == OW_VALUE_LIST &&
+                                          std::ranges::all_of(tensors_of(value), property.describes_a_tensor)
+                                    : property.describes_a_tensor(value);
+    if (valid) continue;
+    fail(OW_ERROR_TYPE, "input '", port.keyword, "' needs ", port.is_list ? "a list with a " : "a ",
+         property.name, port.is_list ? " for each tensor" : "", ", but was given ", value);
+  }
+}
+
+Values follow_inputs(const Schema& schema, const Values& arguments, const Property& property) {
+  const bool one_to_one = schema.inputs.size() == 1 && schema.outputs.size() == 1 &&
+                          schema.inputs[0].is_list == schema.outputs[0].is_list;
+  Values outputs;
+  for (const Port& output : schema.outputs) {
+    if (output.follows < 0 && !one_to_one) {
+      fail(OW_ERROR_RUNTIME, "the ", property.name, " of output '", output.name,
+           "' follows from no input; call ", property.setter);
+    }
+    outputs.push_copy(arguments[std::max(output.follows, 0)]);
+  }
+  return outputs;
+}
+
+Values infer(const Op& op, const BoundFunction& function, Values& arguments,
+             const Property& property) try {
+  const Schema& schema = op.schema();
+  pad_arguments(schema, arguments);
+  check_described_inputs(schema, arguments, property);
+  check_attrs(schema, arguments);
+  if (!function) return follow_inputs(schema, arguments, property);
+  Values flat;
+  function.call(arguments, flat);
+  return group_outputs(schema, arguments, std::move(flat), property.role);
+} catch (...) {
+  op.rethrow_named();
+}
+
+}  // namespace
+
+Values infer_shapes(const Op& op, Values& arguments) {
+  return infer(op, op.infer_shape(), arguments,
+               {"shape", "shape function", "SetInferShapeFn", is_shape});
+}
+
+Values infer_dtypes(const Op& op, Values& arguments) {
+  return infer(op, op.infer_dtype(), arguments,
+               {"dtype", "dtype function", "SetInferDtypeFn", is_dtype});
+}
+
+}  // namespace opwright::sdk

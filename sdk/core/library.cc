@@ -1,0 +1,73 @@
+#include "sdk/core/library.h"
+
+#include <algorithm>
+#include <functional>
+
+#include "sdk/core/errors.h"
+#include "sdk/core/text.h"
+
+namespace opwright::sdk {
+namespace {
+
+using Parts = std::vector<const OwOp*>;
+
+std::string location_of(const OwOp* op) { return concat(op->file, ":", op->line); }
+
+bool extends(const OwOp* op) {
+  for (const OwEntry* entry = op->entries; entry != nullptr; entry = entry->next) {
+    if (entry->key == std::string_view("extends")) return true;
+  }
+  return false;
+}
+
+// Puts the one declaration in front of its extensions.
+void order_parts(Parts& parts) {
+  std::ranges::stable_partition(parts, std::not_fn(extends));
+  const char* name = parts[0]->name;
+  if (extends(parts[0])) {
+    fail(OW_ERROR_VALUE, name, ": the op is extended at ", location_of(parts[0]),
+         ", but no file declares it");
+  }
+  if (parts.size() > 1 && !extends(parts[1])) {
+    fail(OW_ERROR_VALUE, name, ": the op is declared twice, at ", location_of(parts[1]), " and at ",
+         location_of(parts[0]), "; rename one");
+  }
+}
+
+}  // namespace
+
+Library::Library(std::filesystem::path path, LibraryNote note, const OwLibrary& description)
+    : path_(std::move(path)), note_(std::move(note)) {
+  std::map<std::string, std::map<int, Parts>> declared;
+  for (const OwOp* op = description.ops; op != nullptr; op = op->next) {
+    declared[op->name][op->grad_order].push_back(op);
+  }
+  for (auto& [name, orders] : declared) {
+    Op* forward = nullptr;
+    int expected_order = 0;
+    for (auto& [order, parts] : orders) {
+      if (order != expected_order++) {
+        fail(OW_ERROR_VALUE, name, ": the grad op at ", location_of(parts[0]), " needs ",
+             forward == nullptr ? "OW_BUILD_OP(" : "OW_BUILD_GRAD_OP(", name, ") in its library");
+      }
+      order_parts(parts);
+      if (forward == nullptr) {
+        forward = &ops_.try_emplace(name, parts, nullptr, nullptr).first->second;
+      } else {
+        forward->grad_ = std::make_unique<Op>(parts, forward, &ops_.at(name));
+        forward = forward->grad_.get();
+      }
+    }
+  }
+}
+
+const Op& Library::op(std::string_view name) const {
+  const auto found = ops_.find(name);
+  if (found == ops_.end()) {
+    fail(OW_ERROR_VALUE, "'", path_.native(), "' has no op '", name, "'; it has ",
+         ops_.empty() ? "none" : join(ops_, [](const auto& entry) { return entry.first; }));
+  }
+  return found->second;
+}
+
+}  // namespace opwright::sdk

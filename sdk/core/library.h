@@ -1,0 +1,36 @@
+// Loaded op libraries. Each has its own ops, and none is ever unloaded.
+#pragma once
+
+#include <filesystem>
+#include <map>
+#include <string>
+#include <string_view>
+
+#include "sdk/core/library_note.h"
+#include "sdk/core/op.h"
+
+namespace opwright::sdk {
+
+class Library {
+ public:
+  using Ops = std::map<std::string, Op, std::less<>>;
+
+  // Throws if an op is declared twice or unsoundly.
+  Library(std::filesystem::path path, LibraryNote note, const OwLibrary& description);
+
+  const std::filesystem::path& path() const { return path_; }
+  const LibraryNote& note() const { return note_; }
+  const Ops& ops() const { return ops_; }
+  // Throws if there is none of that name.
+  const Op& op(std::string_view name) const;
+
+ private:
+  std::filesystem::path path_;
+  LibraryNote note_;
+  Ops ops_;
+};
+
+// The same file gives the same Library; a new file at an old path gives a new one.
+const Library& load_library(const std::filesystem::path& file);
+
+}  // namespace opwright::sdk

@@ -1,0 +1,120 @@
+#include "sdk/core/library_note.h"
+
+#include <elf.h>
+
+#include <algorithm>
+#include <cstring>
+#include <fstream>
+#include <ranges>
+
+#include "sdk/core/errors.h"
+
+namespace opwright::sdk {
+namespace {
+
+#ifdef __x86_64__
+constexpr int kMachine = EM_X86_64;
+#else
+constexpr int kMachine = EM_AARCH64;
+#endif
+
+class ElfFile {
+ public:
+  explicit ElfFile(const std::filesystem::path& path) : path_(path), stream_(path, std::ios::binary) {
+    if (!stream_) refuse(std::strerror(errno));
+    std::error_code error;
+    size_ = std::filesystem::file_size(path, error);
+    if (error) refuse(error.message());
+  }
+
+  [[noreturn]] void refuse(const std::string& reason) const {
+    fail(OW_ERROR_RUNTIME, "cannot load '", path_.native(), "' as an op library: ", reason);
+  }
+
+  bool holds(uint64_t offset, uint64_t bytes) const { return offset <= size_ && bytes <= size_ - offset; }
+
+  std::string read(uint64_t offset, uint64_t bytes) {
+    if (!holds(offset, bytes)) refuse("the file is truncated");
+    std::string data(bytes, '\0');
+    stream_.seekg(static_cast<std::streamoff>(offset));
+    if (!stream_.read(data.data(), static_cast<std::streamsize>(bytes))) refuse("reading it failed");
+    return data;
+  }
+
+ private:
+  const std::filesystem::path& path_;
+  std::ifstream stream_;
+  uint64_t size_ = 0;
+};
+
+template <typename Record>
+Record record_at(std::string_view bytes, size_t offset = 0) {
+  Record record{};
+  bytes.copy(reinterpret_cast<char*>(&record), sizeof record, offset);
+  return record;
+}
+
+template <typename Visit>
+void for_each_part(std::string_view text, char separator, const Visit& visit) {
+  for (const auto part : std::views::split(text, separator)) {
+    if (!part.empty()) visit(std::string_view(part.begin(), part.end()));
+  }
+}
+
+void merge_field(std::string_view field, LibraryNote& note) {
+  const std::string_view key = field.substr(0, field.find('='));
+  const std::string value(field.substr(std::min(key.size() + 1, field.size())));
+  if (key == "abi") {
+    const auto version = std::min<int64_t>(std::strtoll(value.c_str(), nullptr, 10), INT32_MAX);
+    note.abi_version = std::max(note.abi_version, static_cast<int>(version));
+  } else if (key == "cpu") {
+    for_each_part(value, ' ', [&](std::string_view word) {
+      if (word.ends_with(":1")) note.cpu_features.emplace(word.substr(0, word.size() - 2));
+    });
+  } else if (key == "cuda") {
+    for_each_part(value, ',', [&](std::string_view target) { note.cuda_targets.emplace(target); });
+  } else if (key == "compiler") {
+    note.compilers.insert(value);
+  }
+}
+
+void merge_notes(std::string_view segment, size_t alignment, LibraryNote& note) {
+  constexpr std::string_view kOwner(OW_NOTE_OWNER, sizeof OW_NOTE_OWNER);
+  const auto padded = [&](size_t size) { return (size + alignment - 1) / alignment * alignment; };
+  while (segment.size() >= sizeof(Elf64_Nhdr)) {
+    const auto header = record_at<Elf64_Nhdr>(segment);
+    const size_t body = padded(sizeof header + header.n_namesz);
+    if (body + header.n_descsz > segment.size()) return;
+    if (header.n_type == OW_NOTE_TYPE && segment.substr(sizeof header, header.n_namesz) == kOwner) {
+      for_each_part(segment.substr(body, header.n_descsz), '\0',
+                    [&](std::string_view field) { merge_field(field, note); });
+    }
+    segment.remove_prefix(std::min(padded(body + header.n_descsz), segment.size()));
+  }
+}
+
+}  // namespace
+
+LibraryNote read_library_note(const std::filesystem::path& file) {
+  ElfFile elf(file);
+  if (!elf.holds(0, SELFMAG) || elf.read(0, SELFMAG) != ELFMAG) elf.refuse("it is no ELF file");
+  const auto header = record_at<Elf64_Ehdr>(elf.read(0, sizeof(Elf64_Ehdr)));
+  if (header.e_ident[EI_CLASS] != ELFCLASS64 || header.e_machine != kMachine) {
+    elf.refuse("it was built for another CPU architecture");
+  }
+  if (header.e_type != ET_DYN) elf.refuse("it is no shared library");
+
+  LibraryNote note;
+  const std::string segments = elf.read(header.e_phoff, header.e_phnum * sizeof(Elf64_Phdr));
+  for (size_t offset = 0; offset < segments.size(); offset += sizeof(Elf64_Phdr)) {
+    const auto segment = record_at<Elf64_Phdr>(segments, offset);
+    // dlopen would map the missing pages, and the process would die on touching them.
+    if (!elf.holds(segment.p_offset, segment.p_filesz)) elf.refuse("the file is truncated");
+    if (segment.p_type != PT_NOTE) continue;
+    merge_notes(elf.read(segment.p_offset, segment.p_filesz), segment.p_align == 8 ? 8 : 4, note);
+  }
+  if (note.abi_version == 0) elf.refuse("none of its sources includes <opwright/extension.h>");
+  return note;
+}
+
+}  // namespace opwright::sdk

@@ -1,0 +1,116 @@
+// Vets a file, opens it, and remembers it.
+#include <cxxabi.h>
+#include <dlfcn.h>
+#include <sys/stat.h>
+
+#include <cfenv>
+#include <cstring>
+
+#include "sdk/core/cpu.h"
+#include "sdk/core/errors.h"
+#include "sdk/core/fork_safe_mutex.h"
+#include "sdk/core/library.h"
+#include "sdk/core/text.h"
+
+namespace opwright::sdk {
+namespace {
+
+namespace fs = std::filesystem;
+
+template <typename... Pieces>
+[[noreturn]] void refuse(const fs::path& file, const Pieces&... reason) {
+  fail(OW_ERROR_RUNTIME, "cannot load '", file.native(), "': ", reason...);
+}
+
+void check_note(const fs::path& file, const LibraryNote& note) {
+  if (note.abi_version > OW_ABI_VERSION) {
+    refuse(file, "it has ABI version ", note.abi_version, ", but this runtime has ", OW_ABI_VERSION,
+           "; upgrade opwright");
+  }
+  std::set<std::string> missing = note.cpu_features;
+  std::erase_if(missing, cpu_has);
+  if (!missing.empty()) {
+    refuse(file, "it needs ", join(missing, std::identity()),
+           ", which this CPU lacks; rebuild it here, or for a portable target");
+  }
+}
+
+std::string explain_dlopen_failure() {
+  constexpr std::string_view kUndefined = "undefined symbol: ";
+  std::string message = dlerror();
+  const size_t at = message.find(kUndefined);
+  if (at == std::string::npos) return message;
+  const std::string symbol = message.substr(at + kUndefined.size());
+  const std::unique_ptr<char, void (*)(void*)> readable(
+      symbol.starts_with("_Z") ? abi::__cxa_demangle(symbol.c_str(), nullptr, nullptr, nullptr)
+                               : nullptr,
+      std::free);
+  return concat(readable ? readable.get() : symbol.c_str(),
+                " is declared but not defined; add the source or library that defines it");
+}
+
+class Loader {
+ public:
+  const Library& load(const fs::path& file) {
+    struct stat status {};
+    if (stat(file.c_str(), &status) != 0) refuse(file, std::strerror(errno));
+    const std::pair identity(status.st_dev, status.st_ino);
+    const Version version(status.st_size, status.st_mtim.tv_sec, status.st_mtim.tv_nsec);
+
+    const std::lock_guard lock(mutex_);
+    auto known = opened_.find(identity);
+    if (known == opened_.end()) {
+      LibraryNote note = read_library_note(file);
+      check_note(file, note);
+      known = opened_.emplace(identity, Opened{version, std::move(note), &open(file), {}}).first;
+    }
+    Opened& opened = known->second;
+    if (opened.version != version) {
+      refuse(file, "it was changed in place while loaded; restart the process, and in future "
+                   "replace a library by renaming a new file over it");
+    }
+    if (!opened.library) opened.library.emplace(file, opened.note, *opened.description);
+    return *opened.library;
+  }
+
+ private:
+  using Version = std::tuple<int64_t, int64_t, int64_t>;
+  struct Opened {
+    Version version;
+    LibraryNote note;
+    const OwLibrary* description;
+    std::optional<Library> library;  // empty while its declarations are refused
+  };
+
+  const OwLibrary& open(const fs::path& file) {
+    // dlopen returns what it loaded before under the same name, so each load gets a new spelling.
+    fs::path spelling = file.parent_path();
+    for (int i = loads_of_[file]++; i > 0; --i) spelling /= ".";
+    spelling /= file.filename();
+
+    // Linking with -ffast-math adds start-up code that flushes subnormals for the whole thread.
+    std::fenv_t rounding;
+    std::fegetenv(&rounding);
+    void* const handle = dlopen(spelling.c_str(), RTLD_NOW | RTLD_LOCAL | RTLD_NODELETE);
+    std::fesetenv(&rounding);
+    if (handle == nullptr) refuse(file, explain_dlopen_failure());
+
+    const auto entry_point = reinterpret_cast<OwEntryPoint>(dlsym(handle, OW_ENTRY_POINT_NAME));
+    if (entry_point == nullptr) refuse(file, "it does not export " OW_ENTRY_POINT_NAME);
+    return *entry_point(&kRuntimeTable);
+  }
+
+  ForkSafeMutex<Loader> mutex_;
+  std::map<std::pair<dev_t, ino_t>, Opened> opened_;
+  std::map<fs::path, int> loads_of_;
+};
+
+}  // namespace
+
+const Library& load_library(const fs::path& file) {
+  static auto* const loader = new Loader;  // Ops stay callable during exit.
+  if (file.empty()) refuse(file, "the path is empty");
+  return loader->load(fs::absolute(file));
+}
+
+}  // namespace opwright::sdk

@@ -1,0 +1,90 @@
+#include "sdk/core/op.h"
+
+#include <algorithm>
+#include <set>
+
+#include "sdk/core/errors.h"
+#include "sdk/core/text.h"
+
+namespace opwright::sdk {
+namespace {
+
+std::vector<const OwEntry*> oldest_first(std::span<const OwOp* const> parts) {
+  std::vector<const OwEntry*> entries;
+  for (const OwOp* part : parts) {
+    for (const OwEntry* entry = part->entries; entry != nullptr; entry = entry->next) {
+      entries.push_back(entry);
+    }
+  }
+  std::ranges::reverse(entries);
+  return entries;
+}
+
+// 0 if `target` leaves the backend out, and more the more closely it names it.
+int closeness(std::string_view target, const BackendName& backend) {
+  if (target.empty()) return 1;
+  if (target == backend.device) return 2;
+  return target == concat(backend.device, ":", backend.name) ? 3 : 0;
+}
+
+}  // namespace
+
+Op::Op(std::span<const OwOp* const> parts, const Op* forward, const Op* root) {
+  const OwOp& declaration = *parts.front();
+  schema_.name = forward != nullptr ? forward->schema_.name + ".grad" : declaration.name;
+  schema_.location = concat(declaration.file, ":", declaration.line);
+  try {
+    const auto entries = oldest_first(parts);
+    parse_schema(schema_, entries, declaration.grad_order);
+    if (forward != nullptr) check_grad_schema(schema_, forward->schema_, root->schema_);
+    bind_functions(entries);
+  } catch (const Error& error) {
+    fail(error.kind(), schema_.name, ": ", error.what(), " (at ", schema_.location, ")");
+  }
+  writes_inputs_ = std::ranges::any_of(schema_.inputs, &Port::is_written);
+}
+
+void Op::bind_functions(std::span<const OwEntry* const> entries) {
+  std::array<int, kBackendNames.size()> best{};
+  std::set<std::string_view> targets;
+  for (const OwEntry* entry : entries) {
+    const std::string_view key = entry->key;
+    if (key == "infer_shape") {
+      infer_shape_ = bind_infer(*entry->function, schema_, OW_TYPE_INT64 + OW_TYPE_LIST,
+                                "shape function");
+    } else if (key == "infer_dtype") {
+      infer_dtype_ = bind_infer(*entry->function, schema_, OW_TYPE_DTYPE, "dtype function");
+    }
+    if (key != "kernel") continue;
+
+    const std::string_view target = entry->value;
+    if (!targets.insert(target).second) {
+      fail(OW_ERROR_VALUE, "two kernels are set for the target '", target, "'; keep one");
+    }
+    const BoundFunction kernel = bind_kernel(*entry->function, schema_);
+    bool known = false;
+    for (size_t i = 0; i < kBackendNames.size(); ++i) {
+      const int match = closeness(target, kBackendNames[i]);
+      known |= match != 0;
+      if (match <= best[i]) continue;
+      best[i] = match;
+      kernels_[i] = kernel;
+    }
+    if (!known) {
+      fail(OW_ERROR_VALUE, "'", target, "' is no kernel target; use cpu, cuda, ",
+           join(kBackendNames, [](const auto& b) { return concat(b.device, ":", b.name); }));
+    }
+  }
+  if (targets.empty()) fail(OW_ERROR_VALUE, "the op has no kernel; call SetKernelFn");
+}
+
+void Op::rethrow_named() const {
+  const Error error(detail::current_error());
+  if (error.kind() == OW_ERROR_FOREIGN) {
+    fail(OW_ERROR_RUNTIME, schema_.name, ": ", error.what(), " (in the op declared at ",
+         schema_.location, ")");
+  }
+  fail(error.kind(), schema_.name, ": ", error.what());
+}
+
+}  // namespace opwright::sdk

@@ -1,0 +1,53 @@
+// A loaded op.
+#pragma once
+
+#include <array>
+#include <memory>
+#include <span>
+
+#include "sdk/core/backend.h"
+#include "sdk/core/bound_function.h"
+#include "sdk/core/schema.h"
+
+namespace opwright::sdk {
+
+class Op {
+ public:
+  // `parts` are the op's declaration and whatever extends it. `forward` is the op that this one is
+  // the grad of, and `root` the first of that chain. Throws if the declaration is unsound.
+  Op(std::span<const OwOp* const> parts, const Op* forward, const Op* root);
+
+  const Schema& schema() const { return schema_; }
+  // Null if none is registered.
+  const Op* grad() const { return grad_.get(); }
+  const BoundFunction& infer_shape() const { return infer_shape_; }
+  const BoundFunction& infer_dtype() const { return infer_dtype_; }
+
+  // Takes inputs, then attrs; NONE, or the end of the list, leaves one out. The arguments are used
+  // up. `out`, if given, has a destination or NONE for each output. Gives one value for each
+  // output. Errors start with the op's name.
+  Values call(Values& arguments, const Values* out = nullptr) const;
+
+  template <typename... Arguments>
+  Values operator()(const Arguments&... arguments) const {
+    Values values = Values::of(arguments...);
+    return call(values);
+  }
+
+  // Call inside `catch (...)`: rethrows with this op's name in front.
+  [[noreturn]] void rethrow_named() const;
+
+ private:
+  friend class Library;
+
+  void bind_functions(std::span<const OwEntry* const> entries);
+
+  Schema schema_;
+  std::array<BoundFunction, kBackendNames.size()> kernels_;
+  BoundFunction infer_shape_;
+  BoundFunction infer_dtype_;
+  bool writes_inputs_ = false;
+  std::unique_ptr<Op> grad_;
+};
+
+}  // namespace opwright::sdk

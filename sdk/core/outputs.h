@@ -1,0 +1,15 @@
+// Sorts the flat results of a function into one value for each declared output.
+#pragma once
+
+#include "sdk/core/schema.h"
+
+namespace opwright::sdk {
+
+// `flat` holds the outputs that are not in place; the others are taken from `arguments`. A list
+// output is as long as the input that it follows, or else takes what the others leave.
+Values group_outputs(const Schema& schema, const Values& arguments, Values flat, const char* role);
+
+// Throws unless each required output has storage. An optional one without any becomes NONE.
+void check_outputs(const Schema& schema, Values& outputs);
+
+}  // namespace opwright::sdk

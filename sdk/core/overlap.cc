@@ -1,0 +1,73 @@
+#include "sdk/core/overlap.h"
+
+#include <algorithm>
+#include <cstdlib>
+#include <vector>
+
+#include "sdk/core/tensor_impl.h"
+
+namespace opwright::sdk {
+namespace {
+
+// The bytes that a tensor covers, leaving out the axes whose step is a multiple of `period`.
+struct Span {
+  int64_t begin;
+  int64_t length;
+};
+
+Span span_of(const Tensor& tensor, int64_t period = 0) {
+  Span span{reinterpret_cast<intptr_t>(tensor.data()), size_of(tensor.dtype())};
+  for (int axis = 0; axis < tensor.ndim(); ++axis) {
+    const int64_t step = tensor.strides()[axis] * size_of(tensor.dtype());
+    if (period != 0 && step % period == 0) continue;
+    const int64_t reach = step * (tensor.dims()[axis] - 1);
+    span.begin += std::min<int64_t>(reach, 0);
+    span.length += std::abs(reach);
+  }
+  return span;
+}
+
+// Interleaved views, such as two column ranges of a matrix, are apart within each period.
+bool apart_within_a_period(const Tensor& a, const Tensor& b) {
+  return std::ranges::any_of(a.strides(), [&](int64_t stride) {
+    const int64_t period = std::abs(stride) * size_of(a.dtype());
+    if (period == 0) return false;
+    const Span first = span_of(a, period);
+    const Span second = span_of(b, period);
+    const int64_t distance = ((second.begin - first.begin) % period + period) % period;
+    return distance >= first.length && distance + second.length <= period;
+  });
+}
+
+}  // namespace
+
+bool may_overlap(const Tensor& a, const Tensor& b) {
+  if (a.numel() == 0 || b.numel() == 0 || a.place() != b.place()) return false;
+  const Span first = span_of(a);
+  const Span second = span_of(b);
+  return first.begin < second.begin + second.length && second.begin < first.begin + first.length &&
+         !apart_within_a_period(a, b) && !apart_within_a_period(b, a);
+}
+
+bool may_overlap_itself(const Tensor& tensor) {
+  if (tensor.is_contiguous()) return false;
+  std::vector<std::pair<int64_t, int64_t>> steps_and_sizes;
+  for (int axis = 0; axis < tensor.ndim(); ++axis) {
+    const int64_t size = tensor.dims()[axis];
+    if (size > 1) steps_and_sizes.emplace_back(std::abs(tensor.strides()[axis]), size);
+  }
+  std::ranges::sort(steps_and_sizes);
+  int64_t covered = 1;
+  for (const auto& [step, size] : steps_and_sizes) {
+    if (step < covered) return true;
+    covered += step * (size - 1);
+  }
+  return false;
+}
+
+bool is_same_view(const Tensor& a, const Tensor& b) {
+  return a.data() == b.data() && a.dtype() == b.dtype() && a.dims() == b.dims() &&
+         a.strides() == b.strides();
+}
+
+}  // namespace opwright::sdk

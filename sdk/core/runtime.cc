@@ -1,0 +1,101 @@
+#include "sdk/core/runtime.h"
+
+#include <dlfcn.h>
+
+#include "sdk/core/assign.h"
+#include "sdk/core/builtins.h"
+#include "sdk/core/context.h"
+#include "sdk/core/elementwise.h"
+#include "sdk/core/errors.h"
+#include "sdk/core/tensor_impl.h"
+#include "sdk/core/thread_pool.h"
+
+namespace opwright::sdk {
+namespace {
+
+OwError* call_builtin(const char* name, const OwValue* arguments, int32_t count,
+                      OwResults* results) {
+  return guarded([&] {
+    Values owned;
+    for (const OwValue& argument : std::span(arguments, count)) owned.push_copy(argument);
+    const Schema* caller = current_context().schema;
+    for (OwValue& result : builtins().op(name).call(owned)) {
+      // A kernel that has not opted in to strides would misread a view.
+      if (caller != nullptr && !caller->strided) {
+        for (OwValue& slot : tensors_of(result)) {
+          detail::tensor_in(slot) = detail::tensor_in(slot).contiguous();
+        }
+      }
+      detail::check(results->add(results, &result));
+    }
+  });
+}
+
+std::filesystem::path locate_runtime() {
+  Dl_info info{};
+  dladdr(reinterpret_cast<const void*>(&locate_runtime), &info);
+  std::error_code ignored;
+  return std::filesystem::weakly_canonical(info.dli_fname, ignored).parent_path();
+}
+
+// Resolved at start-up, since the loader may have found us by a relative path.
+const std::filesystem::path kRuntimeDirectory = locate_runtime();
+
+}  // namespace
+
+const std::filesystem::path& runtime_directory() { return kRuntimeDirectory; }
+
+constinit const OwRuntime kRuntimeTable{
+    .struct_size = sizeof(OwRuntime),
+    .abi_version = OW_ABI_VERSION,
+    .make_error = make_error,
+    .make_dispatch_error = make_dispatch_error,
+    .make_access_error = make_access_error,
+    .retain_error = retain_error,
+    .release_error = release_error,
+    .retain = retain_tensor,
+    .release = release_tensor,
+    .empty =
+        [](const int64_t* shape, int32_t ndim, int32_t dtype, OwDevice device, OwTensor** result) {
+          return guarded([&] {
+            *result = allocate_tensor({shape, ndim}, DataType{dtype}, Place(device)).release();
+          });
+        },
+    .wrap =
+        [](void* data, const int64_t* shape, const int64_t* strides, int32_t ndim, int32_t dtype,
+           OwDevice device, void (*deleter)(void*), void* owner, OwTensor** result) {
+          return guarded([&] {
+            *result = wrap_memory({.data = data,
+                                   .shape = {shape, ndim},
+                                   .strides = strides,
+                                   .dtype = DataType{dtype},
+                                   .place = Place(device),
+                                   .deleter = deleter,
+                                   .owner = owner})
+                          .release();
+          });
+        },
+    .view =
+        [](const OwTensor* base, int64_t offset, const int64_t* shape, const int64_t* strides,
+           int32_t ndim, OwTensor** result) {
+          return guarded([&] { *result = view_of(base, offset, {shape, ndim}, strides).release(); });
+        },
+    .redefine =
+        [](OwTensor** tensor, const int64_t* shape, int32_t ndim, int32_t dtype, OwDevice device,
+           int32_t allocate) {
+          return guarded([&] {
+            redefine(*tensor, {shape, ndim}, DataType{dtype}, Place(device), allocate != 0);
+          });
+        },
+    .assign = [](OwTensor* destination,
+                 const OwValue* source) { return guarded([&] { assign(destination, *source); }); },
+    .context = []() -> const OwContext* { return &current_context(); },
+    .parallel_for = run_in_parallel,
+    .elementwise =
+        [](const OwElementwise* job, OwTensor** result) {
+          return guarded([&] { *result = run_elementwise(*job).release(); });
+        },
+    .call_builtin = call_builtin,
+};
+
+}  // namespace opwright::sdk

@@ -1,0 +1,227 @@
+#include "sdk/core/tensor_impl.h"
+
+#include <algorithm>
+#include <cstring>
+
+#include "sdk/core/context.h"
+#include "sdk/core/errors.h"
+#include "sdk/core/host_allocator.h"
+#include "sdk/core/small_blocks.h"
+
+namespace opwright::sdk {
+namespace {
+
+constexpr int kInlineRank = 6;
+
+// What a tensor with no elements points at, since null means that there is no storage.
+alignas(kHostAlignment) std::byte no_elements[1];
+
+// The bytes that a dense tensor needs. Throws if it cannot exist.
+size_t checked_bytes(Dims shape, DataType dtype) {
+  int64_t bytes = size_of(dtype);
+  if (bytes == 0) fail(OW_ERROR_TYPE, "a tensor needs a defined dtype");
+  if (shape.size() < 0 || shape.size() > OW_MAX_RANK) {
+    fail(OW_ERROR_VALUE, "a tensor has at most ", +OW_MAX_RANK, " dimensions, not ", shape.size());
+  }
+  bool empty = false;
+  for (const int64_t size : shape) {
+    if (size < 0) fail(OW_ERROR_VALUE, "shape ", shape, " has a negative size");
+    empty |= size == 0;
+    if (size != 0 && __builtin_mul_overflow(bytes, size, &bytes)) {
+      fail(OW_ERROR_VALUE, "shape ", shape, " is too large for 64-bit sizes");
+    }
+  }
+  return empty ? 0 : bytes;
+}
+
+struct TensorImpl : OwTensor {
+  TensorImpl(DataType type, Place place)
+      : OwTensor{sizeof(OwTensor), 0, nullptr, 0, nullptr, nullptr, 0, static_cast<int32_t>(type),
+                 place.device()} {}
+
+  static void* operator new(size_t /*size*/) { return allocate_small_block(); }
+  static void operator delete(void* block) { free_small_block(block); }
+
+  // Strides that cannot matter are stored as the dense ones, so kernels never see arbitrary ones.
+  void set_layout(Dims sizes, const int64_t* steps) {
+    const int rank = sizes.size();
+    std::unique_ptr<int64_t[]> spilled;
+    if (rank > kInlineRank) spilled = std::make_unique<int64_t[]>(2 * static_cast<size_t>(rank));
+    int64_t* const own_shape = spilled ? spilled.get() : inline_dims;
+    int64_t* const own_strides = own_shape + std::max(rank, kInlineRank);
+    int64_t count = 1;
+    for (const int64_t size : sizes) count *= size;
+    int64_t dense_step = 1;
+    bool dense = true;
+    for (int axis = rank - 1; axis >= 0; --axis) {
+      const int64_t size = sizes[axis];
+      const int64_t step = steps == nullptr || size == 1 || count == 0 ? dense_step : steps[axis];
+      dense &= step == dense_step;
+      own_shape[axis] = size;
+      own_strides[axis] = step;
+      dense_step *= std::max<int64_t>(size, 1);
+    }
+    heap_dims = std::move(spilled);
+    shape = own_shape;
+    strides = own_strides;
+    ndim = rank;
+    numel = count;
+    flags = (flags & ~OW_TENSOR_CONTIGUOUS) | (dense ? OW_TENSOR_CONTIGUOUS : 0);
+  }
+
+  void allocate(size_t bytes) {
+    storage = current_context().allocator->allocate(*this, bytes);
+    data = storage->begin;
+    flags &= ~OW_TENSOR_READ_ONLY;
+  }
+
+  ReferenceCount references;
+  StorageRef storage;
+  std::unique_ptr<int64_t[]> heap_dims;
+  int64_t inline_dims[2 * kInlineRank];
+};
+static_assert(sizeof(TensorImpl) <= kSmallBlockBytes);
+
+using OwnedImpl = std::unique_ptr<TensorImpl>;
+
+TensorImpl& impl_of(const OwTensor* tensor) {
+  return *static_cast<TensorImpl*>(const_cast<OwTensor*>(tensor));
+}
+
+// Not from the context's allocator, which could hand out the caller's output buffer.
+Tensor make_number(DataType dtype, const void* value) {
+  OwnedImpl tensor(new TensorImpl(dtype, CPUPlace()));
+  tensor->set_layout({nullptr, 0}, nullptr);
+  tensor->storage = host_allocator.allocate(*tensor, size_of(dtype));
+  tensor->data = std::memcpy(tensor->storage->begin, value, size_of(dtype));
+  tensor->flags |= OW_TENSOR_NUMBER;
+  return Tensor::adopt(tensor.release());
+}
+
+}  // namespace
+
+void retain_tensor(OwTensor* tensor) noexcept { impl_of(tensor).references.retain(); }
+
+void release_tensor(OwTensor* tensor) noexcept {
+  if (impl_of(tensor).references.release()) delete &impl_of(tensor);
+}
+
+bool is_shared(const Tensor& tensor) noexcept {
+  const TensorImpl& impl = impl_of(tensor.handle());
+  return !impl.references.unique() || (impl.storage && !impl.storage->references.unique());
+}
+
+Storage* storage_of(const Tensor& tensor) noexcept {
+  return tensor.defined() ? impl_of(tensor.handle()).storage.get() : nullptr;
+}
+
+Extent extent_of(Dims shape, const int64_t* strides, DataType dtype) {
+  const int64_t item = size_of(dtype);
+  Extent extent{0, item};
+  int64_t dense_step = 1;
+  bool overflow = false;
+  for (int axis = shape.size() - 1; axis >= 0; --axis) {
+    if (shape[axis] == 0) return {};
+    int64_t reach = 0;
+    overflow |= __builtin_mul_overflow((shape[axis] - 1) * item,
+                                       strides != nullptr ? strides[axis] : dense_step, &reach);
+    int64_t& side = reach < 0 ? extent.low : extent.high;
+    overflow |= __builtin_add_overflow(side, reach, &side);
+    dense_step *= shape[axis];
+  }
+  if (overflow) fail(OW_ERROR_VALUE, "the strides of shape ", shape, " overflow 64-bit offsets");
+  return extent;
+}
+
+Tensor allocate_tensor(Dims shape, DataType dtype, Place place) {
+  const size_t bytes = checked_bytes(shape, dtype);
+  OwnedImpl tensor(new TensorImpl(dtype, place));
+  tensor->set_layout(shape, nullptr);
+  tensor->allocate(bytes);
+  return Tensor::adopt(tensor.release());
+}
+
+Tensor wrap_memory(const ForeignMemory& memory) {
+  auto* const first = static_cast<std::byte*>(memory.data);
+  // Made first, so that the deleter runs if anything below throws.
+  StorageRef storage = borrow_storage(first, 0, memory.deleter, memory.owner);
+  const size_t bytes = checked_bytes(memory.shape, memory.dtype);
+  if (first == nullptr && bytes != 0) fail(OW_ERROR_VALUE, "a tensor's memory cannot be null");
+  OwnedImpl tensor(new TensorImpl(memory.dtype, memory.place));
+  tensor->set_layout(memory.shape, memory.strides);
+  const Extent extent = (tensor->flags & OW_TENSOR_CONTIGUOUS) != 0
+                            ? Extent{0, static_cast<int64_t>(bytes)}
+                            : extent_of(memory.shape, memory.strides, memory.dtype);
+  tensor->data = bytes != 0 ? first : no_elements;
+  storage->begin = static_cast<std::byte*>(tensor->data) + extent.low;
+  storage->bytes = extent.high - extent.low;
+  tensor->storage = std::move(storage);
+  if (memory.read_only) tensor->flags |= OW_TENSOR_READ_ONLY;
+  return Tensor::adopt(tensor.release());
+}
+
+Tensor view_of(const OwTensor* base, int64_t offset, Dims shape, const int64_t* strides) {
+  if (base == nullptr || base->data == nullptr) {
+    fail(OW_ERROR_VALUE, "a tensor without storage has no views");
+  }
+  const DataType dtype{base->dtype};
+  Storage* const storage = impl_of(base).storage.get();
+  auto* first = static_cast<std::byte*>(base->data);
+  if (checked_bytes(shape, dtype) != 0) {
+    const Extent extent = extent_of(shape, strides, dtype);
+    const __int128 start = (first - storage->begin) + __int128{offset} * size_of(dtype);
+    if (start + extent.low < 0 || start + extent.high > storage->bytes) {
+      fail(OW_ERROR_VALUE, "a view of shape ", shape, " at offset ", offset,
+           " reaches outside its storage of ", storage->bytes, " bytes");
+    }
+    first += offset * size_of(dtype);
+  }
+  OwnedImpl view(new TensorImpl(dtype, Place(base->device)));
+  view->flags = base->flags & OW_TENSOR_READ_ONLY;
+  view->set_layout(shape, strides);
+  view->storage = share(storage);
+  view->data = first;
+  return Tensor::adopt(view.release());
+}
+
+Tensor alias_of(const Tensor& tensor) {
+  return view_of(tensor.handle(), 0, tensor.dims(), tensor.strides().data());
+}
+
+Tensor number_tensor(Scalar number) {
+  const OwValue value = number.as_value();
+  return make_number(number.dtype(), &value.integer);  // Little-endian, so a bool comes first too.
+}
+
+Tensor number_tensor(complex128 number) { return make_number(DataType::COMPLEX128, &number); }
+
+void redefine(OwTensor*& tensor, Dims shape, DataType dtype, Place place, bool allocate) {
+  const size_t bytes = checked_bytes(shape, dtype);
+  if (tensor == nullptr) tensor = new TensorImpl(dtype, place);
+  TensorImpl& impl = impl_of(tensor);
+  const auto* first = static_cast<std::byte*>(impl.data);
+  const bool reusable = first != nullptr && Place(impl.device) == place &&
+                        first + bytes <= impl.storage->begin + impl.storage->bytes &&
+                        reinterpret_cast<uintptr_t>(first) % size_of(dtype) == 0;
+  if (reusable && (impl.flags & OW_TENSOR_CONTIGUOUS) == 0) {
+    fail(OW_ERROR_VALUE, "a strided tensor cannot be redefined in place; call contiguous()");
+  }
+  impl.dtype = static_cast<int32_t>(dtype);
+  impl.device = place.device();
+  impl.set_layout(shape, nullptr);
+  if (reusable) return;
+  impl.storage.reset();
+  impl.data = nullptr;
+  if (allocate) impl.allocate(bytes);
+}
+
+void rebind(Tensor& tensor, const Tensor& source) {
+  TensorImpl& impl = impl_of(tensor.handle());
+  impl.flags = source.header().flags;
+  impl.set_layout(source.dims(), source.strides().data());
+  impl.dtype = source.header().dtype;
+  impl.data = source.header().data;
+  impl.storage = share(storage_of(source));
+}
+
+}  // namespace opwright::sdk

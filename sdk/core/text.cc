@@ -1,0 +1,74 @@
+#include "sdk/core/text.h"
+
+#include <opwright/tensor.h>
+
+#include <charconv>
+
+namespace opwright::sdk {
+namespace {
+
+// A real that a float holds exactly most likely was one, and has fewer digits as such.
+std::string print_real(double value) {
+  char digits[32];
+  const auto narrow = static_cast<float>(value);
+  const auto result = narrow == value ? std::to_chars(digits, std::end(digits), narrow)
+                                      : std::to_chars(digits, std::end(digits), value);
+  return {digits, result.ptr};
+}
+
+std::string print_device(OwDevice device) {
+  switch (device.type) {
+    case OW_DEVICE_CPU:
+      return "cpu";
+    case OW_DEVICE_CUDA:
+      return concat("cuda:", device.index);
+    case OW_DEVICE_CUDA_PINNED:
+      return "pinned memory";
+    default:
+      return "no device";
+  }
+}
+
+std::string print(const OwValue& value) {
+  switch (value.kind) {
+    case OW_VALUE_TENSOR: {
+      const Tensor& tensor = detail::tensor_in(value);
+      return concat("a tensor of shape ", tensor.dims(), " and dtype ", tensor.dtype());
+    }
+    case OW_VALUE_BOOL:
+      return value.integer != 0 ? "true" : "false";
+    case OW_VALUE_INT:
+      return std::to_string(value.integer);
+    case OW_VALUE_UINT:
+      return std::to_string(static_cast<uint64_t>(value.integer));
+    case OW_VALUE_FLOAT:
+      return print_real(value.real);
+    case OW_VALUE_STRING:
+      return {value.text, value.size};
+    case OW_VALUE_DTYPE:
+      return name_of(static_cast<DataType>(value.integer));
+    case OW_VALUE_DEVICE:
+      return print_device(value.device);
+    case OW_VALUE_LIST:
+      return "[" + join(std::span(value.items, value.size), print) + "]";
+    case OW_VALUE_INTS:
+      return "(" + join(std::span(value.ints, value.size), [](int64_t n) { return concat(n); }) +
+             (value.size == 1 ? ",)" : ")");
+    default:
+      return "None";
+  }
+}
+
+}  // namespace
+
+std::string print_all(std::span<const OwValue> values) {
+  std::string text;
+  for (const OwValue& value : values) text += print(value);
+  return text;
+}
+
+std::string count_of(size_t count, const char* noun) {
+  return concat(count, " ", noun, count == 1 ? "" : "s");
+}
+
+}  // namespace opwright::sdk

@@ -1,0 +1,30 @@
+// Makes a kernel's writes to its inputs reach the caller's arrays, whatever their layout.
+#pragma once
+
+#include <vector>
+
+#include "sdk/core/schema.h"
+
+namespace opwright::sdk {
+
+class WrittenInputs {
+ public:
+  // Throws if a write could not land. Otherwise gives the kernel tensors that it may change freely,
+  // and copies of the other inputs that those changes would disturb.
+  WrittenInputs(const Schema& schema, Values& arguments);
+
+  // Copies back what the kernel did not write in place, and puts the caller's tensors back in
+  // `arguments`. `results` keep their values.
+  void finish(Values& arguments, Values& results);
+
+ private:
+  struct Written {
+    const Port* port;
+    size_t argument;
+    size_t item;
+    Tensor original;
+  };
+  std::vector<Written> written_;
+};
+
+}  // namespace opwright::sdk
