@@ -24,6 +24,7 @@ add_compile_options(-Wall -Wextra -ffp-contract=off -fno-math-errno -fno-trappin
                     "-fmacro-prefix-map=${PROJECT_SOURCE_DIR}/=" $<$<BOOL:${OPWRIGHT_WERROR}>:-Werror>)
 
 include(cmake/dependencies.cmake)
+include(cmake/instruction_sets.cmake)
 include(cmake/layout.cmake)
 include(cmake/op_library.cmake)
 

@@ -69,7 +69,8 @@ Words Commands::include_flags(const Spelling& spell) const {
 
 Words Commands::host_flags(Language language) const {
   Words command = compiler_;
-  append(command, {"-O3", "-ffp-contract=off", "-fPIC", "-fvisibility=hidden", "-pipe"});
+  // Without errno and traps, loops with sqrt or a conditional vectorise. No value changes.
+  append(command, {"-O3", "-ffp-contract=off", "-fno-math-errno", "-fno-trapping-math", "-fPIC", "-fvisibility=hidden", "-pipe"});
   if (!has_flag(cxx_flags_, {"-march=", "-mcpu="}) && !has_flag(compiler_, {"-march=", "-mcpu="})) {
     command.emplace_back(kNativeTarget);
   }

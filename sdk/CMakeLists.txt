@@ -1,11 +1,26 @@
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cc)
-add_library(opwright SHARED ${sources} $<TARGET_OBJECTS:opwright_extension_utils>)
+file(GLOB_RECURSE simd_sources CONFIGURE_DEPENDS *.simd.cc)
+list(REMOVE_ITEM sources ${simd_sources})
+
+add_library(opwright SHARED ${sources})
 target_include_directories(opwright PUBLIC "${PROJECT_SOURCE_DIR}")
-target_link_libraries(opwright PUBLIC opwright_headers PRIVATE Threads::Threads ${CMAKE_DL_LIBS})
+target_link_libraries(opwright PUBLIC opwright_headers
+                      PRIVATE opwright_extension_utils Threads::Threads ${CMAKE_DL_LIBS})
 # Calls within the runtime go direct, not through the dynamic linker.
 target_compile_options(opwright PRIVATE -fno-semantic-interposition -fno-plt)
 target_link_options(opwright PRIVATE LINKER:-Bsymbolic-functions LINKER:-z,nodelete)
 set_target_properties(opwright PROPERTIES VISIBILITY_INLINES_HIDDEN ON)
-# Lets the sums of a comparison be taken lane by lane. Nothing else in that file can be reordered.
-set_source_files_properties(checking/error_scan.cc PROPERTIES COMPILE_OPTIONS -fopenmp-simd)
+
+# The linker keeps the first copy of an inline function. Archives come after plain objects, and these
+# are listed least demanding first, so no caller gets a copy that needs more than it does itself.
+foreach(set IN LISTS OPWRIGHT_INSTRUCTION_SETS)
+  add_library(opwright_${set} STATIC ${simd_sources})
+  target_include_directories(opwright_${set} PRIVATE "${PROJECT_SOURCE_DIR}")
+  target_link_libraries(opwright_${set} PRIVATE opwright_headers)
+  target_compile_definitions(opwright_${set} PRIVATE OW_SET=${set})
+  target_compile_options(opwright_${set} PRIVATE ${OPWRIGHT_FLAGS_${set}})
+  set_target_properties(opwright_${set} PROPERTIES VISIBILITY_INLINES_HIDDEN ON)
+  target_link_libraries(opwright PRIVATE "$<LINK_LIBRARY:WHOLE_ARCHIVE,opwright_${set}>")
+endforeach()
+
 install(TARGETS opwright LIBRARY DESTINATION lib)

@@ -124,7 +124,8 @@ typedef struct OwError {
   const char* message;
 } OwError;
 
-/* Receives results one by one. `add` copies the value, and retains the tensors in it. */
+/* Receives results one by one. A tensor passes to the receiver, even if `add` fails; any other
+ * value is copied. */
 typedef struct OwResults {
   uint32_t struct_size;
   OwError* (*add)(struct OwResults* self, const OwValue* value);
@@ -143,6 +144,7 @@ enum OwType {
   OW_TYPE_STRING = 7,
   OW_TYPE_DTYPE = 8,
   OW_TYPE_SCALAR = 9, /* A bool, an integer or a real, as the caller gave it. */
+  OW_TYPE_INT_ARRAY = 10, /* An integer or a list of them, as the caller gave it. */
   OW_TYPE_ELEMENT_MASK = 0xff,
   OW_TYPE_LIST = 0x100,
   OW_TYPE_LIST_MASK = 0xf00,
@@ -213,6 +215,24 @@ typedef struct OwElementwise {
   const void* closure;
 } OwElementwise;
 
+/* Folds a dense block of `rows` by `columns` states. With `along_rows`, states[r] becomes the fold of
+ * row r. Otherwise each row in turn is folded into states[0 .. columns). */
+typedef void (*OwFoldFn)(const void* closure, void* states, const void* block, int64_t rows,
+                         int64_t columns, int32_t along_rows);
+
+/* A reduction of what `map` gives. With a NULL loop, `map` only casts its single input. */
+typedef struct OwReduction {
+  uint32_t struct_size;
+  int32_t state_dtype;
+  const OwElementwise* map;
+  uint64_t axes;     /* Bit a is set if axis a of the broadcast shape is reduced. */
+  int32_t keep_dims; /* Whether those axes stay, with size 1. */
+  int32_t any_order; /* Whether every order of folding gives the same bits. */
+  const void* identity;
+  OwFoldFn fold;
+  const void* closure;
+} OwReduction;
+
 /* The runtime's functions. All are thread-safe, and a tensor written to `result` is the caller's to
  * release. */
 typedef struct OwRuntime {
@@ -255,7 +275,8 @@ typedef struct OwRuntime {
   /* Covers [0, count) with ranges that depend on `count` and `grain` alone. */
   OwError* (*parallel_for)(int64_t count, int64_t grain, OwRangeFn body, const void* closure);
   OwError* (*elementwise)(const OwElementwise* job, OwTensor** result);
-  /* Inputs, then attrs. `results` receives one value for each declared output. */
+  OwError* (*reduce)(const OwReduction* job, OwTensor** result);
+  /* Inputs, then attrs. `results` receives each output tensor, or NONE for an absent one. */
   OwError* (*call_builtin)(const char* name, const OwValue* arguments, int32_t count,
                            OwResults* results);
 } OwRuntime;

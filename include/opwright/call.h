@@ -43,10 +43,7 @@ struct TensorSink : OwResults {
   TensorSink() : OwResults{sizeof(OwResults), &receive} {}
 
   static OwError* receive(OwResults* self, const OwValue* value) noexcept try {
-    const bool is_list = value->kind == OW_VALUE_LIST;
-    for (uint32_t i = 0; i < (is_list ? value->size : 1); ++i) {
-      static_cast<TensorSink*>(self)->tensors.push_back(tensor_in(is_list ? value->items[i] : *value));
-    }
+    static_cast<TensorSink*>(self)->tensors.push_back(Tensor::adopt(value->tensor));
     return nullptr;
   } catch (...) {
     return current_error();

@@ -10,9 +10,11 @@
 //
 // A functor may also have:
 //   static constexpr int kCost   its time for an element, in additions, so threads start sooner
+//   static constexpr bool kTakesVectors   it also takes simd::Vector<T>, for floating-point T
 //   void batch(count, out, in...) const   a CPU loop of its own over dense arrays
 #pragma once
 
+#include <opwright/simd.h>
 #include <opwright/tensor.h>
 
 #include <utility>
@@ -38,6 +40,11 @@ inline constexpr int64_t kCostOf = 1;
 template <typename Functor>
 inline constexpr int64_t kCostOf<Functor, decltype(void(Functor::kCost))> = Functor::kCost;
 
+template <typename Functor, typename = void>
+inline constexpr bool kTakesVectors = false;
+template <typename Functor>
+inline constexpr bool kTakesVectors<Functor, std::enable_if_t<Functor::kTakesVectors>> = true;
+
 template <typename Out, typename... In>
 struct DenseLoop {
   template <typename Functor>
@@ -50,7 +57,12 @@ struct DenseLoop {
   template <typename Functor>
   static void run(char /*otherwise*/, const Functor functor, int64_t count,
                   Stored<Out>* __restrict out, const Stored<In>* __restrict... in) {
-    for (int64_t i = 0; i < count; ++i) out[i] = static_cast<Out>(functor(load<In>(in + i)...));
+    if constexpr (kTakesVectors<Functor> && std::is_floating_point_v<Out> &&
+                  (std::is_same_v<In, Out> && ...)) {
+      simd::transform(count, out, functor, in...);
+    } else {
+      for (int64_t i = 0; i < count; ++i) out[i] = static_cast<Out>(functor(load<In>(in + i)...));
+    }
   }
 
   template <typename Functor, size_t... I>
@@ -78,37 +90,54 @@ struct Operand {
   DataType dtype;
 };
 
+namespace detail {
+
+// An OwElementwise, with the arrays that it points to.
+template <typename Out, typename... In>
+struct ElementwiseJob : OwElementwise {
+  static_assert(sizeof...(In) >= 1 && sizeof...(In) <= OW_MAX_LOOP_INPUTS, "a loop takes 1 to 15 inputs");
+
+  ElementwiseJob(DataType out_dtype, const Repeat<In, Operand>&... operands)
+      : OwElementwise{sizeof(OwElementwise), sizeof...(In), handles, cast_to, seen_as, 1, nullptr, nullptr},
+        handles{operands.tensor.handle()...},
+        cast_to{static_cast<int32_t>(out_dtype), static_cast<int32_t>(operands.dtype)...},
+        seen_as{loop_dtype(out_dtype, dtype_of<Out>), loop_dtype(operands.dtype, dtype_of<In>)...} {}
+  ElementwiseJob(const ElementwiseJob&) = delete;
+  ElementwiseJob& operator=(const ElementwiseJob&) = delete;
+
+  template <typename Functor>
+  void set_functor(const Functor& functor) {
+    cost = kCostOf<Functor>;
+    loop = DenseLoop<Out, In...>::template entry<Functor>(std::index_sequence_for<In...>());
+    closure = &functor;
+  }
+
+  static int32_t loop_dtype(DataType dtype, DataType seen) {
+    return static_cast<int32_t>(is_unsigned(seen) && size_of(seen) == size_of(dtype) ? dtype : seen);
+  }
+
+  OwTensor* handles[sizeof...(In)];
+  int32_t cast_to[sizeof...(In) + 1];
+  int32_t seen_as[sizeof...(In) + 1];
+};
+
+}  // namespace detail
+
 // The general form, where dtypes are chosen at run time. The functor takes In... and gives Out.
 // An unsigned type of its dtype's size sees the bits unchanged; to any other, the runtime converts.
 template <typename Out, typename... In, typename Functor>
 Tensor elementwise_as(const Functor& functor, DataType out_dtype,
                       const detail::Repeat<In, Operand>&... operands) {
-  static_assert(sizeof...(In) >= 1 && sizeof...(In) <= OW_MAX_LOOP_INPUTS,
-                "an elementwise loop takes 1 to 15 inputs");
-  const auto seen_as = [](DataType dtype, DataType loop_dtype) {
-    const bool same_bits = is_unsigned(loop_dtype) && size_of(loop_dtype) == size_of(dtype);
-    return static_cast<int32_t>(same_bits ? dtype : loop_dtype);
-  };
-  OwTensor* const inputs[] = {operands.tensor.handle()...};
-  const int32_t dtypes[] = {static_cast<int32_t>(out_dtype), static_cast<int32_t>(operands.dtype)...};
-  const int32_t loop_dtypes[] = {seen_as(out_dtype, dtype_of<Out>),
-                                 seen_as(operands.dtype, dtype_of<In>)...};
-  const OwElementwise job{
-      sizeof(OwElementwise),
-      sizeof...(In),
-      inputs,
-      dtypes,
-      loop_dtypes,
-      detail::kCostOf<Functor>,
-      detail::DenseLoop<Out, In...>::template entry<Functor>(std::index_sequence_for<In...>()),
-      &functor};
+  detail::ElementwiseJob<Out, In...> job(out_dtype, operands...);
+  job.set_functor(functor);
   OwTensor* result;
   detail::check(detail::runtime().elementwise(&job, &result));
   return Tensor::adopt(result);
 }
 
-// A dense tensor of Out in the inputs' broadcast shape. The inputs are cast to In..., or all to Out
-// if that is left off. The functor sees float16 and bfloat16 as float.
+// A tensor of Out in the inputs' broadcast shape. The inputs are cast to In..., or all to Out
+// if that is left off. The functor sees float16 and bfloat16 as float. The result is dense, except
+// in an op declared Elementwise().
 template <typename Out, typename... In, typename Functor, typename... Tensors>
 Tensor elementwise(const Functor& functor, const Tensors&... inputs) {
   if constexpr (sizeof...(In) == 0) {

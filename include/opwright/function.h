@@ -27,7 +27,7 @@ struct Parameter {
     } else {
       static_assert(kIsArrayOf<T, char>,
                     "a kernel's parameter is a Tensor, Tensor*, bool, int, int64_t, float, double, "
-                    "std::string, DataType or Scalar, or a std::vector or optional of these");
+                    "std::string, DataType, Scalar or IntArray, or a std::vector or optional of these");
       return OW_TYPE_STRING;
     }
   }
@@ -133,17 +133,22 @@ constexpr uint32_t result_code() {
 }
 
 // Results go out flat: the runtime groups them by the declared outputs.
-template <typename T>
-void add_result(OwResults* results, const T& result);
-
-template <typename Tuple, size_t... I>
-void add_each(OwResults* results, const Tuple& tuple, std::index_sequence<I...> /*indices*/) {
-  using std::get;
-  (add_result(results, get<I>(tuple)), ...);
+inline void add_result(OwResults* results, Tensor result) {
+  const OwValue value = tensor_value(result.release());
+  check(results->add(results, &value));
 }
 
 template <typename T>
-void add_result(OwResults* results, const T& result) {
+void add_result(OwResults* results, T result);
+
+template <typename Tuple, size_t... I>
+void add_each(OwResults* results, Tuple& tuple, std::index_sequence<I...> /*indices*/) {
+  using std::get;
+  (add_result(results, get<I>(std::move(tuple))), ...);
+}
+
+template <typename T>
+void add_result(OwResults* results, T result) {
   if constexpr (kIsTuple<T>) {
     add_each(results, result, std::make_index_sequence<std::tuple_size<T>::value>());
   } else if constexpr (kHasValue<T>) {
@@ -152,7 +157,7 @@ void add_result(OwResults* results, const T& result) {
   } else if constexpr (std::is_same_v<T, optional<Tensor>>) {
     add_result(results, result.get_value_or(Tensor()));
   } else {
-    for (const auto& item : result) add_result(results, item);
+    for (auto& item : result) add_result(results, std::move(item));
   }
 }
 

@@ -64,8 +64,13 @@ class OW_HIDDEN OpBuilder {
   OpBuilder& SetInferDtypeFn(const OwFunction* infer) { return add("infer_dtype", "", infer); }
 
   OpBuilder& Doc(Name text) { return add("doc", text); }
+  // A second name for the op and its grads.
+  OpBuilder& Alias(Name name) { return add("alias", name); }
   // The kernel honours strides, so its inputs are not made dense.
   OpBuilder& AcceptStrided() { return add("strided", ""); }
+  // Each output element depends only on the input elements at its position. This implies
+  // AcceptStrided(), and lets an output of the elementwise engine take the layout of its input.
+  OpBuilder& Elementwise() { return add("elementwise", ""); }
   // A plain number may stand for an input. It arrives as a 0-d tensor.
   OpBuilder& AcceptNumbers() { return add("numbers", ""); }
   // Each input starts at a multiple of `Bytes`.
@@ -109,5 +114,6 @@ class OW_HIDDEN OpBuilder {
 #define OW_BUILD_OP(name) OW_BUILD_OP_OF_ORDER(#name, 0)
 #define OW_BUILD_GRAD_OP(name) OW_BUILD_OP_OF_ORDER(#name, 1)
 #define OW_BUILD_DOUBLE_GRAD_OP(name) OW_BUILD_OP_OF_ORDER(#name, 2)
-// Adds kernels to an op that another file of the library declares.
-#define OW_EXTEND_OP(name) OW_BUILD_OP(name).Extend()
+// These add kernels to an op that another file of the library declares.
+#define OW_EXTEND_OP(name) OW_BUILD_OP_OF_ORDER(#name, 0).Extend()
+#define OW_EXTEND_GRAD_OP(name) OW_BUILD_OP_OF_ORDER(#name, 1).Extend()

@@ -3,8 +3,6 @@
 
 #include <opwright/tensor.h>
 
-#include <initializer_list>
-
 namespace opwright {
 namespace detail {
 
@@ -72,23 +70,33 @@ inline void check_number_fits(const Tensor& tensor, DataType dtype) {
 
 }  // namespace detail
 
-// Tensors with dimensions outrank 0-d ones, which outrank plain numbers. A plain float counts as
-// float32, and a plain integer must fit in the result.
-template <typename... Tensors>
-DataType result_type(const Tensors&... tensors) {
+// Of `count` tensors, where `at(i)` gives a pointer to each. Tensors with dimensions outrank 0-d ones,
+// which outrank plain numbers. A plain float counts as float32, and a plain integer must fit in the
+// result.
+template <typename At>
+DataType result_type_of(size_t count, const At& at) {
   DataType ranks[3] = {};
-  for (const Tensor* tensor : {&tensors...}) {
-    const bool is_number = (tensor->header().flags & OW_TENSOR_NUMBER) != 0;
-    DataType dtype = tensor->dtype();
+  for (size_t i = 0; i < count; ++i) {
+    const Tensor& tensor = *at(i);
+    const bool is_number = (tensor.header().flags & OW_TENSOR_NUMBER) != 0;
+    DataType dtype = tensor.dtype();
     if (is_number && is_integer(dtype)) dtype = DataType::INT64;
     if (is_number && is_floating(dtype)) dtype = DataType::FLOAT32;
     if (is_number && is_complex(dtype)) dtype = DataType::COMPLEX64;
-    DataType& rank = ranks[is_number ? 2 : tensor->ndim() == 0 ? 1 : 0];
+    DataType& rank = ranks[is_number ? 2 : tensor.ndim() == 0 ? 1 : 0];
     rank = promote_types(rank, dtype);
   }
   const DataType result = detail::promote_ranks(ranks[0], detail::promote_ranks(ranks[1], ranks[2]));
-  if (ranks[2] == DataType::INT64) (detail::check_number_fits(tensors, result), ...);
+  for (size_t i = 0; ranks[2] == DataType::INT64 && i < count; ++i) {
+    detail::check_number_fits(*at(i), result);
+  }
   return result;
+}
+
+template <typename... Tensors>
+DataType result_type(const Tensors&... tensors) {
+  const Tensor* const all[] = {&tensors...};
+  return result_type_of(sizeof...(tensors), [&](size_t i) { return all[i]; });
 }
 
 }  // namespace opwright

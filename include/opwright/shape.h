@@ -18,6 +18,12 @@ class Dims {
   constexpr const int64_t* end() const { return data_ + size_; }
   constexpr int64_t operator[](int64_t axis) const { return data_[axis]; }
 
+  // Maps [-size, size) onto [0, size), and throws for any other axis.
+  int normalize_axis(int64_t axis) const {
+    if (axis < -size_ || axis >= size_) fail_on_axis(axis);
+    return static_cast<int>(axis < 0 ? axis + size_ : axis);
+  }
+
   friend bool operator==(Dims a, Dims b) {
     if (a.size_ != b.size_) return false;
     for (int axis = 0; axis < a.size_; ++axis) {
@@ -28,15 +34,24 @@ class Dims {
   friend bool operator!=(Dims a, Dims b) { return !(a == b); }
 
  private:
+  [[noreturn]] void fail_on_axis(int64_t axis) const;
+
   const int64_t* data_;
   int size_;
 };
+
+inline void Dims::fail_on_axis(int64_t axis) const {
+  detail::fail(OW_ERROR_VALUE, nullptr, 0, "axis ", axis, " is out of range for shape ", *this);
+}
 
 // Made from a brace list that mixes integer types, or from any container of integers. It needs no
 // heap memory.
 class Shape {
  public:
-  Shape() {}  // NOLINT(modernize-use-equals-default): `{}` would zero the whole array
+  Shape() { sizes_[0] = 0; }  // With `= default`, `{}` would zero the whole array.
+
+  Shape(const Shape& other) : Shape(Dims(other)) {}  // Copies only the sizes in use.
+  Shape& operator=(const Shape&) = default;
 
   template <typename... Sizes, std::enable_if_t<(std::is_integral_v<Sizes> && ...), int> = 0>
   Shape(Sizes... sizes) {
@@ -53,6 +68,18 @@ class Shape {
       detail::fail(OW_ERROR_VALUE, nullptr, 0, "a tensor has at most ", +size_, " dimensions");
     }
     sizes_[size_++] = size;
+  }
+
+  // Grows into the shape that both broadcast to. False if there is none.
+  bool broadcast_with(Dims other) {
+    const int added = other.size() > size_ ? other.size() - size_ : 0;
+    size_ += added;
+    for (int axis = size_ - 1, theirs = other.size() - 1; theirs >= 0; --axis, --theirs) {
+      const int64_t ours = axis >= added ? sizes_[axis - added] : 1;
+      if (ours != 1 && other[theirs] != 1 && ours != other[theirs]) return false;
+      sizes_[axis] = ours == 1 ? other[theirs] : ours;
+    }
+    return true;
   }
 
   int size() const { return size_; }

@@ -45,7 +45,7 @@ class __attribute__((may_alias)) Tensor {
   int64_t numel() const { return header().numel; }
   int ndim() const { return header().ndim; }
   // The size along `axis`, which counts from the end if negative.
-  int64_t dim(int64_t axis) const { return header().shape[normalize_axis(axis)]; }
+  int64_t dim(int64_t axis) const { return header().shape[dims().normalize_axis(axis)]; }
   Dims dims() const { return {header().shape, header().ndim}; }
   // A template only so that files which never call it do not instantiate the vector.
   template <typename Size = int64_t>
@@ -55,15 +55,6 @@ class __attribute__((may_alias)) Tensor {
   // In elements.
   Dims strides() const { return {header().strides, header().ndim}; }
   bool is_contiguous() const { return (header().flags & OW_TENSOR_CONTIGUOUS) != 0; }
-
-  // Maps [-ndim, ndim) onto [0, ndim), and throws for any other axis.
-  int normalize_axis(int64_t axis) const {
-    const int rank = ndim();
-    if (axis < -rank || axis >= rank) {
-      detail::fail(OW_ERROR_VALUE, nullptr, 0, "axis ", axis, " is out of range for shape ", dims());
-    }
-    return static_cast<int>(axis < 0 ? axis + rank : axis);
-  }
 
   Place place() const { return Place(header().device); }
   bool is_cpu() const { return header().device.type == OW_DEVICE_CPU; }
@@ -102,6 +93,16 @@ class __attribute__((may_alias)) Tensor {
     Tensor result;
     detail::check(detail::runtime().view(handle_, offset, shape.data(), strides.data(),
                                          shape.size(), &result.handle_));
+    return result;
+  }
+  // The elements of a dense tensor under another shape.
+  Tensor view(const Shape& shape) const {
+    Tensor result;
+    detail::check(detail::runtime().view(handle_, 0, shape.data(), nullptr, shape.size(), &result.handle_));
+    if (!is_contiguous() || result.numel() != numel()) {
+      detail::fail(OW_ERROR_VALUE, nullptr, 0, "shape ", dims(), " with strides ", strides(),
+                   " has no view of shape ", shape);
+    }
     return result;
   }
   // A view of [begin, end) on axis 0.

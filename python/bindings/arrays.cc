@@ -94,7 +94,7 @@ Tensor tensor_from(py::handle object, const Subject& subject, py::object* stand_
                            .owner = object.inc_ref().ptr()});
 }
 
-py::object array_from(const Tensor& tensor) {
+py::object array_from(Tensor tensor) {
   const OwTensor& header = tensor.header();
   if (!tensor.is_cpu()) sdk::fail(OW_ERROR_RUNTIME, "a tensor on ", tensor.place(), " is no NumPy array");
   const bool dense = tensor.is_contiguous();
@@ -111,7 +111,7 @@ py::object array_from(const Tensor& tensor) {
                                                 read_only ? 0 : NPY_ARRAY_WRITEABLE, nullptr));
   auto* base = PyObject_New(StorageObject, &storage_type);
   if (base == nullptr) throw py::error_already_set();
-  base->storage = sdk::share(sdk::storage_of(tensor)).release();
+  base->storage = sdk::take_storage(std::move(tensor)).release();
   base->read_only = read_only;
   if (PyArray_SetBaseObject(as_array(array), &base->base) != 0) throw py::error_already_set();
   return array;

@@ -25,7 +25,7 @@ inline bool is_array_like(py::handle object) {
 Tensor tensor_from(py::handle array, const Subject& subject, py::object* stand_in = nullptr);
 
 // The array keeps the tensor's storage alive.
-py::object array_from(const Tensor& tensor);
+py::object array_from(Tensor tensor);
 
 void init_arrays();
 

@@ -32,7 +32,7 @@ class Call {
 
   py::object run() {
     const sdk::Values* const out = bound_.out().is_none() ? nullptr : &destinations_;
-    const sdk::Values outputs = may_keep_gil() ? self_.op->call(arguments_, out) : call_without_gil(out);
+    sdk::Values outputs = may_keep_gil() ? self_.op->call(arguments_, out) : call_without_gil(out);
     for (const auto& [original, stand_in] : stand_ins_) {
       if (PyArray_CopyInto(as_array(original), as_array(stand_in)) != 0) throw py::error_already_set();
     }
@@ -43,7 +43,7 @@ class Call {
   // A user's kernel may run long on any input, so it keeps the GIL only if nobody else could use it.
   bool may_keep_gil() const {
     return elements_ <= kManyElements &&
-           ((self_.is_elementwise && elements_ <= kFewElements) || !has_other_threads());
+           ((schema_.elementwise && elements_ <= kFewElements) || !has_other_threads());
   }
 
   sdk::Values call_without_gil(const sdk::Values* out) {
@@ -102,10 +102,13 @@ class Call {
   }
 
   // An output that landed in the caller's array is that very object.
-  py::object convert_output(size_t index, const OwValue& value) const {
+  py::object convert_output(size_t index, OwValue& value) const {
     const sdk::Port& port = schema_.outputs[index];
     py::handle given = destination(index);
     if (given.is_none() && port.in_place_of >= 0) given = bound_[port.in_place_of];
+    if (given.is_none() && value.kind == OW_VALUE_TENSOR) {
+      return array_from(std::move(detail::tensor_in(value)));
+    }
     if (given.is_none()) return to_python(value);
     return port.is_list ? owned(PySequence_List(given.ptr())) : py::reinterpret_borrow<py::object>(given);
   }

@@ -7,6 +7,7 @@
 #include "python/bindings/gil.h"
 #include "python/bindings/op_object.h"
 #include "sdk/core/builtins.h"
+#include "sdk/core/context.h"
 #include "sdk/core/cpu.h"
 #include "sdk/core/thread_pool.h"
 #include "sdk/jit/load.h"
@@ -71,8 +72,12 @@ void bind_loading(py::module_& module) {
     return folders;
   });
   module.def("default_cache_directory", [] { return spell(extension_utils::default_cache_directory()); });
-  module.def("num_threads", sdk::num_threads);
-  module.def("instruction_set", [] { return sdk::name_of(sdk::instruction_set()); });
+  module.def("has_backend", sdk::has_backend, "device"_a, "backend"_a,
+ "Whether this device can run kernels with this backend here.");
+  module.def("select_backend", sdk::select_backend);
+  module.def("num_threads", sdk::num_threads, "The threads that a parallel loop uses.");
+  module.def("instruction_set", [] { return sdk::name_of(sdk::instruction_set()); },
+ "Which of baseline, avx2 and avx512 the built-in ops use.");
 }
 
 }  // namespace opwright::python

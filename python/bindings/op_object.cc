@@ -135,7 +135,6 @@ py::object make_op_object(const sdk::Op& op) {
   self.vectorcall = call_op;
   self.op = &op;
   self.keywords = keywords.release().ptr();
-  self.is_elementwise = schema.metadata.contains("elementwise");
   if (op.grad() != nullptr) self.grad = make_op_object(*op.grad()).release().ptr();
   return object;
 }

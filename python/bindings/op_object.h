@@ -13,7 +13,6 @@ struct OpObject {
   PyObject* keywords;  // a tuple of interned names: the parameters, then `out`
   PyObject* grad;
   PyObject* weak_references;
-  bool is_elementwise;  // so its time follows from the size of its inputs
 };
 
 py::object make_op_object(const sdk::Op& op);

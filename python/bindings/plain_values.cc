@@ -32,7 +32,7 @@ void push_integer(sdk::Values& values, py::handle object, uint32_t element, cons
 }
 
 void push_list(sdk::Values& values, py::handle sequence, uint32_t type, const Subject& subject) {
-  const uint32_t item_type = (type & ~OW_TYPE_OPTIONAL) - OW_TYPE_LIST;
+  const uint32_t item_type = (type & OW_TYPE_LIST_MASK) == 0 ? uint32_t{OW_TYPE_INT64} : (type & ~OW_TYPE_OPTIONAL) - OW_TYPE_LIST;
   sdk::Values items;
   for (const py::handle item : sequence) push_plain(items, item, item_type, subject);
   values.push_list(std::move(items));
@@ -67,7 +67,7 @@ void fail_on_type(py::handle object, const Subject& subject, std::string_view wa
 void push_plain(sdk::Values& values, py::handle object, uint32_t type, const Subject& subject) {
   PyObject* const raw = object.ptr();
   const uint32_t element = type & OW_TYPE_ELEMENT_MASK;
-  const bool wants_list = (type & OW_TYPE_LIST_MASK) != 0;
+  const bool wants_list = (type & OW_TYPE_LIST_MASK) != 0 || element == OW_TYPE_INT_ARRAY;
   if (object.is_none()) return values.push(none);
   if (wants_list && (is_list_or_tuple(object) || PyRange_Check(raw))) {
     return push_list(values, object, type, subject);

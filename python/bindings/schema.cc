@@ -45,6 +45,7 @@ void bind_schema(py::module_& module) {
       .def_readonly("attrs", &Schema::attrs)
       .def_readonly("out_keyword", &Schema::out_keyword)
       .def_readonly("accepts_strided", &Schema::strided)
+      .def_readonly("is_elementwise", &Schema::elementwise)
       .def_readonly("accepts_numbers", &Schema::numbers)
       .def_readonly("metadata", &Schema::metadata)
       .def("__repr__", [](const Schema& schema) { return decode(schema.name + schema.signature()); });

@@ -6,6 +6,7 @@ if sys.platform != "linux":
     raise ImportError("opwright supports Linux on x86-64 and aarch64")
 
 from opwright import ops, testing
+from opwright._backends import use_backend
 from opwright._errors import BuildError, BuildWarning, OpError
 from opwright._loading import (
     Module,
@@ -15,7 +16,7 @@ from opwright._loading import (
     load_inline,
     load_library,
 )
-from opwright._native import Op, __version__, instruction_set, num_threads
+from opwright._native import Op, __version__, has_backend, instruction_set, num_threads
 
 __all__ = [
     "BuildError",
@@ -25,6 +26,7 @@ __all__ = [
     "OpError",
     "__version__",
     "get_build_directory",
+    "has_backend",
     "include_paths",
     "instruction_set",
     "load",
@@ -33,4 +35,5 @@ __all__ = [
     "num_threads",
     "ops",
     "testing",
+    "use_backend",
 ]

@@ -4,6 +4,7 @@
 #include <array>
 
 #include "sdk/checking/tolerance.h"
+#include "sdk/core/per_instruction_set.h"
 
 namespace opwright::sdk {
 
@@ -17,7 +18,7 @@ struct ErrorScan {
   // Over the pairs that are finite. Wider than any element, so that sums cannot overflow.
   long double error_sum = 0;
   long double magnitude_sum = 0;
-  // Of the reference, with NaN ranking above infinity.
+  // Of the reference, and infinite if any of that is not finite.
   double largest_magnitude = 0;
   bool all_nan = false;
 };
@@ -31,6 +32,7 @@ struct Scanner {
   double smallest_step;  // between subnormals
 };
 
-Scanner scanner_for(DataType dtype);
+OW_DECLARE_PER_SET(Scanner scanner_for(DataType dtype))
+inline Scanner scanner_for(DataType dtype) { return OW_FOR_THIS_CPU(scanner_for)(dtype); }
 
 }  // namespace opwright::sdk

@@ -3,7 +3,6 @@
 #include <opwright/parallel.h>
 
 #include <cfenv>
-#include <cmath>
 
 #include "sdk/core/runtime.h"
 #include "sdk/core/tile_buffer.h"
@@ -45,9 +44,7 @@ struct Tally {
     total.mismatched += scan.mismatched;
     total.error_sum += scan.error_sum;
     total.magnitude_sum += scan.magnitude_sum;
-    if (std::isnan(scan.largest_magnitude) || scan.largest_magnitude > total.largest_magnitude) {
-      total.largest_magnitude = scan.largest_magnitude;
-    }
+    total.largest_magnitude = std::max(total.largest_magnitude, scan.largest_magnitude);
     total.all_nan = scan.all_nan && (total.all_nan || elements == 0);
     elements += count;
   }
@@ -119,7 +116,8 @@ class Pass {
     OwTensor positions = actual_;
     positions.strides = dense_strides;
     const OwTensor* const operands[] = {&actual_, &expected_, &positions};
-    return {{actual_.shape, actual_.ndim}, operands, size_of(scanner_.loop_dtype), judges_rows_};
+    return {{actual_.shape, actual_.ndim}, operands,
+ {.capacity = kTileBytes / size_of(scanner_.loop_dtype), .row_major = true, .keep_last_axis = judges_rows_}};
   }
 
   template <typename Visit>

@@ -16,7 +16,7 @@ namespace {
 void copy_tiles(const Tensor& destination, const Tensor& source) {
   const OwTensor* const operands[] = {destination.handle(), source.handle()};
   const int64_t item = size_of(source.dtype());
-  const Tiling tiling(destination.dims(), operands, item);
+  const Tiling tiling(destination.dims(), operands, {kTileBytes / item});
   const StridedCopyFn copy = strided_copier(item);
   auto* const to = static_cast<std::byte*>(destination.header().data);
   const auto* const from = static_cast<const std::byte*>(source.data());
@@ -55,7 +55,7 @@ void check_assignable(const Tensor& destination, const Tensor& source) {
          destination.dims(), ", strides ", destination.strides());
   }
   Shape shape = destination.dims();
-  if (!broadcast_into(shape, source.dims()) || shape != destination.dims()) {
+  if (!shape.broadcast_with(source.dims()) || shape != destination.dims()) {
     fail(OW_ERROR_VALUE, "cannot copy shape ", source.dims(), " into shape ", destination.dims());
   }
 }

@@ -13,7 +13,7 @@ namespace {
 
 // By OwType.
 constexpr std::string_view kElementNames[] = {"void",  "Tensor", "bool",        "int",      "int64_t",
-                                              "float", "double", "std::string", "DataType", "Scalar"};
+                                              "float", "double", "std::string", "DataType", "Scalar", "IntArray"};
 
 std::string_view trim(std::string_view text) {
   constexpr std::string_view kSpace = " \t\r\n";
@@ -36,8 +36,8 @@ uint32_t parse_type(std::string_view declared) {
   const auto* found = std::find(kElementNames + OW_TYPE_BOOL, std::end(kElementNames), text);
   if (found == std::end(kElementNames)) {
     fail(OW_ERROR_VALUE, "'", declared,
-         "' is no attr type; use bool, int, int64_t, float, double, std::string, DataType or "
-         "Scalar, or a std::vector<> or optional<> of one");
+         "' is no attr type; use bool, int, int64_t, float, double, std::string, DataType, "
+         "Scalar or IntArray, or a std::vector<> or optional<> of one");
   }
   return type + static_cast<uint32_t>(found - kElementNames);
 }
@@ -108,6 +108,7 @@ bool coerce_element(OwValue& value, uint32_t element, const Attr& attr) {
   switch (element) {
     case OW_TYPE_INT32:
     case OW_TYPE_INT64:
+    case OW_TYPE_INT_ARRAY:
       if (!integer) return false;
       if ((value.kind == OW_VALUE_UINT && value.integer < 0) ||
           (element == OW_TYPE_INT32 && !std::in_range<int32_t>(value.integer))) {
@@ -165,15 +166,10 @@ void coerce(OwValue& value, const Attr& attr) {
     fail(OW_ERROR_TYPE, "attr '", attr.keyword, "' has type ", spell_type(attr.type),
          ", but was given ", within, describe_kind(culprit));
   };
-  if ((attr.type & OW_TYPE_LIST_MASK) == 0) {
+  const bool int_list = element == OW_TYPE_INT_ARRAY && value.kind == OW_VALUE_LIST;
+  if ((attr.type & OW_TYPE_LIST_MASK) == 0 && !int_list) {
     if (!coerce_element(value, element, attr)) reject("", value);
     return;
-  }
-  if (value.kind == OW_VALUE_INT && (element == OW_TYPE_INT32 || element == OW_TYPE_INT64)) {
-    // One size or axis stands for a list of one, as in NumPy.
-    value.items = new OwValue[1]{value};
-    value.kind = OW_VALUE_LIST;
-    value.size = 1;
   }
   if (value.kind != OW_VALUE_LIST) reject("", value);
   for (OwValue& item : std::span(value.items, value.size)) {

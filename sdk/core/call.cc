@@ -75,9 +75,9 @@ void run_kernel(const BoundFunction& kernel, Context& context, Values& arguments
 Values Op::call(Values& arguments, const Values* out) const {
   Values outputs;
   try {
-    pad_arguments(schema_, arguments);
+    if (arguments.size() != schema_.num_parameters()) pad_arguments(schema_, arguments);
     const Place place = check_inputs(schema_, arguments);
-    check_attrs(schema_, arguments);
+    if (!schema_.attrs.empty()) check_attrs(schema_, arguments);
 
     Context context = current_context();
     const bool on_cuda = place.GetType() == AllocationType::GPU;

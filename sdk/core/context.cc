@@ -1,15 +1,77 @@
 #include "sdk/core/context.h"
 
+#include <algorithm>
+#include <cstdlib>
+
+#include "sdk/core/errors.h"
 #include "sdk/core/host_allocator.h"
+#include "sdk/core/text.h"
 
 namespace opwright::sdk {
 namespace {
 
-constexpr Context kDefaultContext{
+constinit Context default_context{
     {sizeof(OwContext), {OW_DEVICE_CPU, 0}, nullptr, kBackendNames[0].name}, &host_allocator};
+
+// This runtime drives no GPU.
+constexpr Backend kAvailable[] = {Backend::kCpuSimd, Backend::kCpuReference};
+
+const BackendName& names_of(Backend backend) { return kBackendNames[static_cast<size_t>(backend)]; }
+
+const Backend* find_backend(std::string_view device, std::string_view name) {
+  const auto* found = std::ranges::find_if(kAvailable, [&](Backend backend) {
+    return names_of(backend).device == device && names_of(backend).name == name;
+  });
+  return found == std::end(kAvailable) ? nullptr : found;
+}
+
+Context with_backend(Context context, std::string_view device, std::string_view name) {
+  const Backend* backend = find_backend(device, name);
+  if (backend == nullptr) {
+    fail(OW_ERROR_VALUE, "device '", device, "' has no backend '", name, "' here; there are ",
+         join(kAvailable, [](Backend b) { return concat(names_of(b).device, ":", names_of(b).name); }));
+  }
+  context.cpu_backend = *backend;
+  context.backend = names_of(*backend).name;
+  return context;
+}
+
+bool read_backend_setting() try {
+  const char* setting = std::getenv("OPWRIGHT_BACKEND");
+  if (setting == nullptr || *setting == '\0') return false;
+  const std::string_view text = setting;
+  const size_t colon = std::min(text.find(':'), text.size());
+  default_context =
+      with_backend(default_context, text.substr(0, colon), text.substr(std::min(colon + 1, text.size())));
+  return true;
+} catch (const Error& error) {
+  fail(OW_ERROR_VALUE, "OPWRIGHT_BACKEND must be device:backend, but ", error.what());
+}
+
+Context current_with_backend(std::string_view device, std::string_view backend) {
+  apply_backend_setting();
+  return with_backend(current_context(), device, backend);
+}
 
 }  // namespace
 
-constinit thread_local const Context* this_thread_context = &kDefaultContext;
+constinit thread_local const Context* this_thread_context = &default_context;
+
+bool has_backend(std::string_view device, std::string_view backend) {
+  return find_backend(device, backend) != nullptr;
+}
+
+const char* select_backend(std::string_view device, std::string_view backend) {
+  thread_local Context selected{};
+  const Context next = current_with_backend(device, backend);
+  const char* const previous = names_of(current_context().cpu_backend).name;
+  this_thread_context = &(selected = next);
+  return previous;
+}
+
+BackendScope::BackendScope(std::string_view device, std::string_view backend)
+    : context_(current_with_backend(device, backend)) {}
+
+void apply_backend_setting() { [[maybe_unused]] static const bool once = read_backend_setting(); }
 
 }  // namespace opwright::sdk

@@ -39,4 +39,28 @@ class ContextScope {
   const Context* previous_;
 };
 
+// False also for a name that no backend has.
+bool has_backend(std::string_view device, std::string_view backend);
+
+// Chooses this thread's backend for `device` from now on, and returns the name of the one before.
+// Throws unless has_backend().
+const char* select_backend(std::string_view device, std::string_view backend);
+
+// Chooses a backend until the result is destroyed.
+class [[nodiscard]] BackendScope {
+ public:
+  BackendScope(std::string_view device, std::string_view backend);
+
+ private:
+  Context context_;
+  ContextScope scope_{context_};
+};
+
+inline BackendScope use_backend(std::string_view device, std::string_view backend) {
+  return {device, backend};
+}
+
+// Applies OPWRIGHT_BACKEND to all threads, once. Throws if it is unsound.
+void apply_backend_setting();
+
 }  // namespace opwright::sdk

@@ -4,7 +4,9 @@
 
 #include <vector>
 
+#include "sdk/core/context.h"
 #include "sdk/core/errors.h"
+#include "sdk/core/schema.h"
 #include "sdk/core/tensor_impl.h"
 #include "sdk/core/text.h"
 #include "sdk/core/tile_buffer.h"
@@ -12,26 +14,25 @@
 namespace opwright::sdk {
 namespace {
 
-using Operands = std::span<const OwTensor* const>;
-
-// Threads pay from about this many bytes of the widest operand, for a loop as cheap as an addition.
-constexpr int64_t kGrainBytes = int64_t{128} << 10;
-
 Dims dims_of(const OwTensor& tensor) { return {tensor.shape, tensor.ndim}; }
 
-Shape broadcast_shape(Operands inputs) {
-  Shape shape;
-  for (const OwTensor* input : inputs) {
-    if (input == nullptr || input->data == nullptr) {
-      fail(OW_ERROR_VALUE, "an elementwise loop was given a tensor without storage");
-    }
-    if (!broadcast_into(shape, dims_of(*input))) {
-      fail(OW_ERROR_VALUE, "shapes ",
-           join(inputs, [](const OwTensor* t) { return t != nullptr ? concat(dims_of(*t)) : "()"; }),
-           " do not broadcast; counted from the last axis, sizes must be equal or 1");
-    }
+// As in NumPy and PyTorch, the output lies in memory as the first whole input does, so that a
+// transposed operand costs nothing. Only ops that are elementwise throughout get that: a kernel
+// that goes on to read the result could take it for dense.
+Tensor allocate_output(Dims shape, DataType dtype, Operands inputs) {
+  const auto model = std::ranges::find(inputs, shape, [](const OwTensor* t) { return dims_of(*t); });
+  if (model == inputs.end() || ((*model)->flags & OW_TENSOR_CONTIGUOUS) != 0 ||
+      current_context().schema == nullptr || !current_context().schema->elementwise) {
+    return allocate_tensor(shape, dtype, CPUPlace());
   }
-  return shape;
+  const Shape order = memory_order(**model);
+  if (std::ranges::is_sorted(order)) return allocate_tensor(shape, dtype, CPUPlace());
+  Shape permuted;
+  for (const int64_t axis : order) permuted.push_back(shape[axis]);
+  const Tensor block = allocate_tensor(permuted, dtype, CPUPlace());
+  int64_t strides[OW_MAX_RANK];
+  for (int i = 0; i < shape.size(); ++i) strides[order[i]] = block.strides()[i];
+  return view_of(block.handle(), 0, shape, strides);
 }
 
 void run_dense(const OwElementwise& job, Operands operands, int64_t grain) {
@@ -45,7 +46,7 @@ void run_dense(const OwElementwise& job, Operands operands, int64_t grain) {
 }
 
 void run_tiled(const OwElementwise& job, Operands operands, int64_t widest_item, int64_t grain) {
-  const Tiling tiling(dims_of(*operands[0]), operands, widest_item);
+  const Tiling tiling(dims_of(*operands[0]), operands, {kTileBytes / widest_item});
   const auto count = static_cast<int>(operands.size());
   parallel_for(tiling.count(), grain / tiling.tile_size(), [&](int64_t begin, int64_t end) {
     std::vector<TileBuffer> buffers;
@@ -78,14 +79,9 @@ void run_elementwise_into(const OwElementwise& job, const OwTensor& output) {
   int64_t widest_item = 1;
   for (size_t i = 0; i < operands.size(); ++i) {
     const OwTensor& operand = *operands[i];
-    if (operand.device.type != OW_DEVICE_CPU) {
-      fail(OW_ERROR_RUNTIME, "a CPU loop was given a tensor on ", Place(operand.device));
-    }
     dense &= (operand.flags & OW_TENSOR_CONTIGUOUS) != 0 && operand.numel == output.numel &&
              operand.dtype == job.dtypes[i] && operand.dtype == job.loop_dtypes[i];
-    for (const int32_t dtype : {operand.dtype, job.dtypes[i], job.loop_dtypes[i]}) {
-      widest_item = std::max(widest_item, size_of(DataType{dtype}));
-    }
+    widest_item = std::max(widest_item, widest_item_of(operand, job.dtypes[i], job.loop_dtypes[i]));
   }
   const int64_t grain = kGrainBytes / (widest_item * std::max<int64_t>(job.cost, 1));
   if (dense) {
@@ -95,13 +91,28 @@ void run_elementwise_into(const OwElementwise& job, const OwTensor& output) {
   }
 }
 
-Tensor run_elementwise(const OwElementwise& job) {
+Shape broadcast_shape(const OwElementwise& job) {
   if (job.num_inputs < 1 || job.num_inputs > OW_MAX_LOOP_INPUTS) {
-    fail(OW_ERROR_VALUE, "an elementwise loop takes 1 to ", +OW_MAX_LOOP_INPUTS, " inputs, not ",
-         job.num_inputs);
+    fail(OW_ERROR_VALUE, "a loop takes 1 to ", +OW_MAX_LOOP_INPUTS, " inputs, not ", job.num_inputs);
   }
-  const Shape shape = broadcast_shape({job.inputs, static_cast<size_t>(job.num_inputs)});
-  Tensor output = allocate_tensor(shape, DataType{job.dtypes[0]}, CPUPlace());
+  const Operands inputs(job.inputs, job.num_inputs);
+  for (const OwTensor* input : inputs) {
+    if (input == nullptr || input->data == nullptr || input->device.type != OW_DEVICE_CPU) {
+      fail(OW_ERROR_VALUE, "a loop was given a tensor without storage on the CPU");
+    }
+  }
+  Shape shape = dims_of(*inputs[0]);
+  for (const OwTensor* input : inputs.subspan(1)) {
+    if (shape.broadcast_with(dims_of(*input))) continue;
+    fail(OW_ERROR_VALUE, "shapes ", join(inputs, [](const OwTensor* t) { return concat(dims_of(*t)); }),
+         " do not broadcast; counted from the last axis, sizes must be equal or 1");
+  }
+  return shape;
+}
+
+Tensor run_elementwise(const OwElementwise& job) {
+  const Shape shape = broadcast_shape(job);
+  Tensor output = allocate_output(shape, DataType{job.dtypes[0]}, Operands(job.inputs, job.num_inputs));
   run_elementwise_into(job, output.header());
   return output;
 }

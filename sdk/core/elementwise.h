@@ -6,7 +6,13 @@
 
 namespace opwright::sdk {
 
-// Allocates a dense output of the inputs' broadcast shape, and runs the job into it.
+// Threads pay from about this many bytes of the widest operand, for a loop as cheap as an addition.
+inline constexpr int64_t kGrainBytes = int64_t{128} << 10;
+
+// Checks the job's inputs, and gives the shape that they broadcast to.
+Shape broadcast_shape(const OwElementwise& job);
+
+// Allocates an output of the inputs' broadcast shape, and runs the job into it.
 Tensor run_elementwise(const OwElementwise& job);
 
 // `output` may have any strides. The inputs must broadcast to its shape and not overlap it.

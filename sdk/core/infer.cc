@@ -23,6 +23,7 @@ struct Property {
   const char* role;
   const char* setter;
   bool (*describes_a_tensor)(const OwValue&);
+  bool broadcasts;
 };
 
 void check_described_inputs(const Schema& schema, const Values& arguments, const Property& property) {
@@ -39,11 +40,35 @@ void check_described_inputs(const Schema& schema, const Values& arguments, const
   }
 }
 
+// An unknown size can only be 1 or the size that it meets, so a known size above 1 decides.
+std::vector<int64_t> broadcast_inputs(const Schema& schema, const Values& arguments) {
+  std::vector<int64_t> shape;
+  for (size_t i = 0; i < schema.inputs.size(); ++i) {
+    const auto sizes = tensors_of(arguments[i]);
+    if (sizes.size() > shape.size()) shape.insert(shape.begin(), sizes.size() - shape.size(), 1);
+    auto size = shape.end() - std::ssize(sizes);
+    for (const OwValue& given : sizes) {
+      if (*size == 1 || (*size == -1 && given.integer != 1)) {
+        *size = given.integer;
+      } else if (std::abs(given.integer) != 1 && given.integer != *size) {
+        fail(OW_ERROR_VALUE, "input '", schema.inputs[i].keyword, "' has shape ", arguments[i],
+             ", which does not broadcast with the others");
+      }
+      ++size;
+    }
+  }
+  return shape;
+}
+
 Values follow_inputs(const Schema& schema, const Values& arguments, const Property& property) {
   const bool one_to_one = schema.inputs.size() == 1 && schema.outputs.size() == 1 &&
                           schema.inputs[0].is_list == schema.outputs[0].is_list;
   Values outputs;
   for (const Port& output : schema.outputs) {
+    if (output.follows < 0 && property.broadcasts) {
+      outputs.push(broadcast_inputs(schema, arguments));
+      continue;
+    }
     if (output.follows < 0 && !one_to_one) {
       fail(OW_ERROR_RUNTIME, "the ", property.name, " of output '", output.name,
            "' follows from no input; call ", property.setter);
@@ -71,12 +96,12 @@ Values infer(const Op& op, const BoundFunction& function, Values& arguments,
 
 Values infer_shapes(const Op& op, Values& arguments) {
   return infer(op, op.infer_shape(), arguments,
-               {"shape", "shape function", "SetInferShapeFn", is_shape});
+               {"shape", "shape function", "SetInferShapeFn", is_shape, op.schema().elementwise});
 }
 
 Values infer_dtypes(const Op& op, Values& arguments) {
   return infer(op, op.infer_dtype(), arguments,
-               {"dtype", "dtype function", "SetInferDtypeFn", is_dtype});
+               {"dtype", "dtype function", "SetInferDtypeFn", is_dtype, false});
 }
 
 }  // namespace opwright::sdk

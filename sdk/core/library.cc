@@ -13,12 +13,15 @@ using Parts = std::vector<const OwOp*>;
 
 std::string location_of(const OwOp* op) { return concat(op->file, ":", op->line); }
 
-bool extends(const OwOp* op) {
+std::vector<std::string> values_of(const OwOp* op, std::string_view key) {
+  std::vector<std::string> values;
   for (const OwEntry* entry = op->entries; entry != nullptr; entry = entry->next) {
-    if (entry->key == std::string_view("extends")) return true;
+    if (entry->key == key) values.emplace_back(entry->value);
   }
-  return false;
+  return values;
 }
+
+bool extends(const OwOp* op) { return !values_of(op, "extends").empty(); }
 
 // Puts the one declaration in front of its extensions.
 void order_parts(Parts& parts) {
@@ -42,6 +45,12 @@ Library::Library(std::filesystem::path path, LibraryNote note, const OwLibrary& 
   for (const OwOp* op = description.ops; op != nullptr; op = op->next) {
     declared[op->name][op->grad_order].push_back(op);
   }
+  for (const OwOp* op = description.ops; op != nullptr; op = op->next) {
+    for (const std::string& alias : values_of(op, "alias")) {
+      if (declared.try_emplace(alias, declared[op->name]).second) continue;
+      fail(OW_ERROR_VALUE, op->name, ": its alias '", alias, "' is taken (at ", location_of(op), ")");
+    }
+  }
   for (auto& [name, orders] : declared) {
     Op* forward = nullptr;
     int expected_order = 0;
@@ -52,9 +61,9 @@ Library::Library(std::filesystem::path path, LibraryNote note, const OwLibrary& 
       }
       order_parts(parts);
       if (forward == nullptr) {
-        forward = &ops_.try_emplace(name, parts, nullptr, nullptr).first->second;
+        forward = &ops_.try_emplace(name, name, parts, nullptr, nullptr).first->second;
       } else {
-        forward->grad_ = std::make_unique<Op>(parts, forward, &ops_.at(name));
+        forward->grad_ = std::make_unique<Op>(forward->schema_.name + ".grad", parts, forward, &ops_.at(name));
         forward = forward->grad_.get();
       }
     }

@@ -6,6 +6,7 @@
 #include <cfenv>
 #include <cstring>
 
+#include "sdk/core/context.h"
 #include "sdk/core/cpu.h"
 #include "sdk/core/errors.h"
 #include "sdk/core/fork_safe_mutex.h"
@@ -109,6 +110,7 @@ class Loader {
 
 const Library& load_library(const fs::path& file) {
   static auto* const loader = new Loader;  // Ops stay callable during exit.
+  apply_backend_setting();
   if (file.empty()) refuse(file, "the path is empty");
   return loader->load(fs::absolute(file));
 }

@@ -29,9 +29,9 @@ int closeness(std::string_view target, const BackendName& backend) {
 
 }  // namespace
 
-Op::Op(std::span<const OwOp* const> parts, const Op* forward, const Op* root) {
+Op::Op(std::string name, std::span<const OwOp* const> parts, const Op* forward, const Op* root) {
   const OwOp& declaration = *parts.front();
-  schema_.name = forward != nullptr ? forward->schema_.name + ".grad" : declaration.name;
+  schema_.name = std::move(name);
   schema_.location = concat(declaration.file, ":", declaration.line);
   try {
     const auto entries = oldest_first(parts);

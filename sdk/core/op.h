@@ -15,7 +15,7 @@ class Op {
  public:
   // `parts` are the op's declaration and whatever extends it. `forward` is the op that this one is
   // the grad of, and `root` the first of that chain. Throws if the declaration is unsound.
-  Op(std::span<const OwOp* const> parts, const Op* forward, const Op* root);
+  Op(std::string name, std::span<const OwOp* const> parts, const Op* forward, const Op* root);
 
   const Schema& schema() const { return schema_; }
   // Null if none is registered.

@@ -7,6 +7,7 @@
 #include "sdk/core/context.h"
 #include "sdk/core/elementwise.h"
 #include "sdk/core/errors.h"
+#include "sdk/core/reduction.h"
 #include "sdk/core/tensor_impl.h"
 #include "sdk/core/thread_pool.h"
 
@@ -20,13 +21,13 @@ OwError* call_builtin(const char* name, const OwValue* arguments, int32_t count,
     for (const OwValue& argument : std::span(arguments, count)) owned.push_copy(argument);
     const Schema* caller = current_context().schema;
     for (OwValue& result : builtins().op(name).call(owned)) {
-      // A kernel that has not opted in to strides would misread a view.
-      if (caller != nullptr && !caller->strided) {
-        for (OwValue& slot : tensors_of(result)) {
-          detail::tensor_in(slot) = detail::tensor_in(slot).contiguous();
-        }
+      for (OwValue& slot : result.kind == OW_VALUE_LIST ? tensors_of(result) : std::span(&result, 1)) {
+        Tensor tensor = std::move(detail::tensor_in(slot));
+        // A kernel that has not opted in to strides would misread a view.
+        if (caller != nullptr && !caller->strided && tensor.defined()) tensor = tensor.contiguous();
+        const OwValue value = detail::tensor_value(tensor.release());
+        detail::check(results->add(results, &value));
       }
-      detail::check(results->add(results, &result));
     }
   });
 }
@@ -94,6 +95,10 @@ constinit const OwRuntime kRuntimeTable{
     .elementwise =
         [](const OwElementwise* job, OwTensor** result) {
           return guarded([&] { *result = run_elementwise(*job).release(); });
+        },
+    .reduce =
+        [](const OwReduction* job, OwTensor** result) {
+          return guarded([&] { *result = run_reduction(*job).release(); });
         },
     .call_builtin = call_builtin,
 };

@@ -37,7 +37,7 @@ class Keywords {
  public:
   std::string claim(std::string_view name) {
     std::string keyword = identifier(name);
-    while (!taken_.insert(keyword).second) keyword += '_';
+    while (std::ranges::binary_search(kPythonKeywords, keyword) || !taken_.insert(keyword).second) keyword += '_';
     return keyword;
   }
 
@@ -55,10 +55,10 @@ class Keywords {
       const bool kept = (c >= 'a' && c <= 'z') || (c >= '0' && c <= '9');
       text += c >= 'A' && c <= 'Z' ? static_cast<char>(c - 'A' + 'a') : kept ? c : '_';
     }
-    return text.empty() || text.front() <= '9' ? "_" + text : text;
+    return text.empty() || text.front() <= '9' ? concat("_", text) : text;
   }
 
-  std::set<std::string, std::less<>> taken_{std::begin(kPythonKeywords), std::end(kPythonKeywords)};
+  std::set<std::string> taken_;
 };
 
 template <typename Item>
@@ -152,6 +152,8 @@ void parse_schema(Schema& schema, std::span<const OwEntry* const> entries, int g
       schema.doc = value;
     } else if (key == "strided") {
       schema.strided = true;
+    } else if (key == "elementwise") {
+      schema.strided = schema.elementwise = true;
     } else if (key == "numbers") {
       schema.numbers = true;
     } else if (key == "alignment") {
@@ -163,6 +165,10 @@ void parse_schema(Schema& schema, std::span<const OwEntry* const> entries, int g
     if (!primal_of(output).empty()) output.follows = index_of_tensor(schema.inputs, primal_of(output));
   }
   for (const auto& [input, output] : in_place) pair_in_place(schema, input, output);
+  if (schema.elementwise && (std::ranges::any_of(schema.inputs, &Port::is_list) ||
+                             std::ranges::any_of(schema.outputs, &Port::is_list))) {
+    fail(OW_ERROR_VALUE, "an Elementwise() op cannot have a Vec input or output");
+  }
   name_parameters(schema, grad_order);
 }
 

@@ -35,6 +35,7 @@ struct Schema {
   std::vector<Attr> attrs;
   std::string out_keyword;  // "out", unless a parameter has that name
   bool strided = false;
+  bool elementwise = false;
   bool numbers = false;
   int alignment = 1;
   std::map<std::string, std::string> metadata;

@@ -8,7 +8,36 @@ namespace opwright::sdk {
 
 inline constexpr size_t kSmallBlockBytes = 192;
 
-inline void* allocate_small_block() { return ::operator new(kSmallBlockBytes); }
-inline void free_small_block(void* block) noexcept { ::operator delete(block); }
+// Each thread keeps a few freed blocks, since going to malloc would be a fifth of a small call.
+struct SpareBlocks {
+#if defined(__SANITIZE_ADDRESS__)
+  static constexpr int kCapacity = 0;  // Reuse would hide a use after free.
+#else
+  static constexpr int kCapacity = 16;
+#endif
+  void* first = nullptr;  // Each block starts with a pointer to the next.
+  int room = 0;           // 0 until the thread is set to free them at its exit, and after that
+};
+
+extern constinit thread_local SpareBlocks spare_blocks;
+
+void* allocate_new_small_block();
+
+inline void* allocate_small_block() {
+  SpareBlocks& spare = spare_blocks;
+  void* const block = spare.first;
+  if (block == nullptr) return allocate_new_small_block();
+  spare.first = *static_cast<void**>(block);
+  ++spare.room;
+  return block;
+}
+
+inline void free_small_block(void* block) noexcept {
+  SpareBlocks& spare = spare_blocks;
+  if (spare.room == 0) return ::operator delete(block);
+  --spare.room;
+  *static_cast<void**>(block) = spare.first;
+  spare.first = block;
+}
 
 }  // namespace opwright::sdk

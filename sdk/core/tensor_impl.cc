@@ -115,6 +115,12 @@ Storage* storage_of(const Tensor& tensor) noexcept {
   return tensor.defined() ? impl_of(tensor.handle()).storage.get() : nullptr;
 }
 
+StorageRef take_storage(Tensor tensor) noexcept {
+  TensorImpl& impl = impl_of(tensor.handle());
+  if (!impl.references.unique()) return share(impl.storage.get());
+  return std::move(OwnedImpl(&impl_of(tensor.release()))->storage);
+}
+
 Extent extent_of(Dims shape, const int64_t* strides, DataType dtype) {
   const int64_t item = size_of(dtype);
   Extent extent{0, item};

@@ -21,6 +21,9 @@ bool is_shared(const Tensor& tensor) noexcept;
 // Null if the tensor has none.
 Storage* storage_of(const Tensor& tensor) noexcept;
 
+// Ends `tensor`, but not its storage.
+StorageRef take_storage(Tensor tensor) noexcept;
+
 // Dense, from the allocator of the current context.
 Tensor allocate_tensor(Dims shape, DataType dtype, Place place);
 

@@ -50,10 +50,10 @@ std::string print(const OwValue& value) {
     case OW_VALUE_DEVICE:
       return print_device(value.device);
     case OW_VALUE_LIST:
-      return "[" + join(std::span(value.items, value.size), print) + "]";
+      return concat("[", join(std::span(value.items, value.size), print), "]");
     case OW_VALUE_INTS:
-      return "(" + join(std::span(value.ints, value.size), [](int64_t n) { return concat(n); }) +
-             (value.size == 1 ? ",)" : ")");
+      return concat("(", join(std::span(value.ints, value.size), [](int64_t n) { return concat(n); }),
+             value.size == 1 ? ",)" : ")");
     default:
       return "None";
   }

@@ -12,12 +12,20 @@
 
 namespace opwright::sdk {
 
+// The most bytes that an element takes on its way to a loop. A single value is cast only once.
+inline int64_t widest_item_of(const OwTensor& tensor, int32_t via, int32_t loop_dtype) {
+  const int64_t seen = size_of(DataType{loop_dtype});
+  if (tensor.numel == 1) return seen;
+  return std::max({size_of(DataType{tensor.dtype}), size_of(DataType{via}), seen});
+}
+
 // One thread's access to one operand. Elements that are already dense and of the right type are
 // used where they lie.
 class TileBuffer {
  public:
   // Elements are cast to `via` on their way between the tensor and the loop.
-  TileBuffer(const OwTensor& tensor, TileSteps steps, DataType via, DataType loop_dtype);
+  TileBuffer(const OwTensor& tensor, TileSteps steps, DataType via, DataType loop_dtype,
+             int64_t tile_bytes = kTileBytes);
 
   // Valid until the next call.
   const void* read(const Tile& tile, int64_t offset);
@@ -27,10 +35,6 @@ class TileBuffer {
   void finish_write(const Tile& tile, int64_t offset);
 
  private:
-  struct alignas(64) Scratch {
-    std::byte halves[2][kTileBytes];
-  };
-
   bool is_dense(const Tile& tile) const {
     return (steps_.column == 1 || tile.columns == 1) && (steps_.row == tile.columns || tile.rows == 1);
   }
@@ -38,11 +42,14 @@ class TileBuffer {
   // The half of the scratch memory that `in_use` is not.
   void* spare(const void* in_use);
 
+  const void* convert(const void* source, int64_t count);
+
   std::byte* data_;
   TileSteps steps_;
   DataType dtypes_[3];  // the tensor's, then each that differs from the one before
   int casts_ = 0;
-  std::unique_ptr<Scratch> scratch_;
+  int64_t tile_bytes_;
+  std::unique_ptr<std::byte[]> scratch_;  // two tiles
 
   // A broadcast operand asks for the same tile again and again.
   const void* held_ = nullptr;

@@ -1,6 +1,7 @@
 #include "sdk/core/tiling.h"
 
 #include <cstdlib>
+#include <utility>
 
 namespace opwright::sdk {
 namespace {
@@ -9,42 +10,40 @@ namespace {
 constexpr int64_t kLongRow = 256;
 constexpr int64_t kTransposedColumns = 64;
 
-int64_t broadcast_step(const OwTensor& operand, int axis_from_end) {
-  const int axis = operand.ndim - 1 - axis_from_end;
-  return axis < 0 || operand.shape[axis] == 1 ? 0 : operand.strides[axis];
-}
-
 }  // namespace
 
-Tiling::Tiling(Dims shape, std::span<const OwTensor* const> operands, int64_t widest_item,
-               bool keep_last_axis)
+Tiling::Tiling(Dims shape, Operands operands, const TilePlan& plan)
     : operands_(static_cast<int>(operands.size())) {
-  merge_axes(shape, operands, keep_last_axis);
+  merge_axes(shape, operands, plan);
   while (rank_ < 2) axes_[rank_++] = {1, {}};
 
-  const int64_t capacity = kTileBytes / widest_item;
+  const int64_t capacity = plan.capacity;
   const int64_t columns = axes_[0].size;
-  const int transposed = transposed_axis();
+  const int transposed = plan.single_rows ? 0 : transposed_axis();
   if (transposed != 0) {
     std::rotate(axes_ + 1, axes_ + transposed, axes_ + transposed + 1);
     tile_columns_ = std::min(columns, std::max(kTransposedColumns, capacity / axes_[1].size));
   } else {
     tile_columns_ = std::min(columns, capacity);
   }
-  const bool single_rows = transposed == 0 && columns >= kLongRow;
+  const bool single_rows = plan.single_rows || (transposed == 0 && columns >= kLongRow);
   tile_rows_ = single_rows ? 1 : std::min(axes_[1].size, capacity / tile_columns_);
   for (int axis = 0; axis < rank_; ++axis) count_ *= (axes_[axis].size - 1) / jump(axis) + 1;
 }
 
-void Tiling::merge_axes(Dims shape, std::span<const OwTensor* const> operands,
-                        bool keep_last_axis) {
-  for (int from_end = 0; from_end < shape.size(); ++from_end) {
+void Tiling::merge_axes(Dims shape, Operands operands,
+                        const TilePlan& plan) {
+  const bool reorder = !plan.row_major && operands[0]->ndim == shape.size() &&
+                       (operands[0]->flags & OW_TENSOR_CONTIGUOUS) == 0;
+  const Shape order = reorder ? memory_order(*operands[0]) : Shape();
+  for (int place = shape.size() - 1; place >= 0; --place) {
+    const int axis = reorder ? static_cast<int>(order[place]) : place;
     Axis& next = axes_[rank_];
-    next.size = shape[shape.size() - 1 - from_end];
+    next.size = shape[axis];
     if (next.size == 1) continue;
-    bool continues = rank_ > (keep_last_axis ? 1 : 0);
+    bool continues = rank_ > (plan.keep_last_axis ? 1 : 0);
     for (int i = 0; i < operands_; ++i) {
-      next.steps[i] = broadcast_step(*operands[i], from_end);
+      next.steps[i] = step_along(*operands[i], shape.size(), axis);
       continues = continues && next.steps[i] == axes_[rank_ - 1].steps[i] * axes_[rank_ - 1].size;
     }
     if (continues) {
@@ -89,17 +88,20 @@ void Tiling::advance(int64_t* position, Tile& tile) const {
   }
 }
 
-bool broadcast_into(Shape& shape, Dims other) {
-  const int added = std::max(0, other.size() - shape.size());
-  for (int i = 0; i < added; ++i) shape.push_back(1);
-  std::rotate(&shape[0], &shape[0] + shape.size() - added, &shape[0] + shape.size());
-  for (int from_end = 1; from_end <= other.size(); ++from_end) {
-    int64_t& size = shape[shape.size() - from_end];
-    const int64_t wanted = other[other.size() - from_end];
-    if (size != 1 && wanted != 1 && size != wanted) return false;
-    if (size == 1) size = wanted;
+Shape memory_order(const OwTensor& tensor) {
+  const auto step = [&](int64_t axis) {
+    return tensor.shape[axis] == 1 ? 0 : std::abs(tensor.strides[axis]);
+  };
+  Shape order;
+  for (int axis = 0; axis < tensor.ndim; ++axis) {
+    order.push_back(axis);
+    for (int moved = axis, other = axis - 1; step(axis) != 0 && other >= 0; --other) {
+      if (step(order[other]) == 0) continue;
+      if (step(order[other]) >= step(axis)) break;
+      std::swap(order[other], order[std::exchange(moved, other)]);
+    }
   }
-  return true;
+  return order;
 }
 
 }  // namespace opwright::sdk

@@ -11,6 +11,8 @@ namespace opwright::sdk {
 inline constexpr int kMaxOperands = OW_MAX_LOOP_INPUTS + 1;
 inline constexpr int64_t kTileBytes = 8192;
 
+using Operands = std::span<const OwTensor* const>;
+
 struct Tile {
   int64_t rows;
   int64_t columns;
@@ -25,14 +27,21 @@ struct TileSteps {
   int64_t column;
 };
 
+struct TilePlan {
+  int64_t capacity;  // elements in a tile, at most
+  // Otherwise axes are taken in the order in which the first operand lies in memory.
+  bool row_major = false;
+  // With `row_major`: a tile's row never spans two rows of the shape.
+  bool keep_last_axis = false;
+  bool single_rows = false;
+};
+
 // Axes that every operand walks as one are merged. Columns run along the last axis that remains;
 // rows run along the one before, or along the axis in which a transposed operand is dense.
 class Tiling {
  public:
-  // Operands broadcast to `shape`, which must have elements. A tile holds at most kTileBytes of
-  // `widest_item`. With `keep_last_axis`, a tile's row never spans two rows of `shape`.
-  Tiling(Dims shape, std::span<const OwTensor* const> operands, int64_t widest_item,
-         bool keep_last_axis = false);
+  // Operands broadcast to `shape`, which must have elements.
+  Tiling(Dims shape, Operands operands, const TilePlan& plan);
 
   int64_t count() const { return count_; }
   int64_t tile_size() const { return tile_rows_ * tile_columns_; }
@@ -58,7 +67,7 @@ class Tiling {
     int64_t steps[kMaxOperands];
   };
 
-  void merge_axes(Dims shape, std::span<const OwTensor* const> operands, bool keep_last_axis);
+  void merge_axes(Dims shape, Operands operands, const TilePlan& plan);
   int transposed_axis() const;
   int64_t jump(int axis) const { return axis == 0 ? tile_columns_ : axis == 1 ? tile_rows_ : 1; }
   void seek(int64_t number, int64_t* position, Tile& tile) const;
@@ -72,7 +81,14 @@ class Tiling {
   Axis axes_[OW_MAX_RANK + 2];  // columns, rows, then ever slower ones
 };
 
-// Widens `shape` so that `other` broadcasts to it. False if the two do not broadcast.
-bool broadcast_into(Shape& shape, Dims other);
+// The stride of `tensor` along an axis of the `rank` that it is broadcast to.
+inline int64_t step_along(const OwTensor& tensor, int rank, int axis) {
+  const int own = axis - (rank - tensor.ndim);
+  return own < 0 || tensor.shape[own] == 1 ? 0 : tensor.strides[own];
+}
+
+// The axes of `tensor`, from the slowest in memory to the fastest. Those along which it does not
+// move stay where they are.
+Shape memory_order(const OwTensor& tensor);
 
 }  // namespace opwright::sdk

@@ -9,15 +9,22 @@
 namespace opwright::sdk {
 namespace {
 
+void destroy_list(const OwValue& list) noexcept;
+
 void destroy(const OwValue& value) noexcept {
   if (value.kind == OW_VALUE_TENSOR) {
     if (value.tensor != nullptr) release_tensor(value.tensor);
   } else if (value.kind == OW_VALUE_STRING) {
     delete[] value.text;
   } else if (value.kind == OW_VALUE_LIST) {
-    for (const OwValue& item : std::span(value.items, value.size)) destroy(item);
-    delete[] value.items;
+    destroy_list(value);
   }
+}
+
+// Kept apart, so that the usual values are destroyed inline.
+[[gnu::noinline]] void destroy_list(const OwValue& list) noexcept {
+  for (const OwValue& item : std::span(list.items, list.size)) destroy(item);
+  delete[] list.items;
 }
 
 // `slot` is NONE on entry, and always safe to destroy.
@@ -63,7 +70,7 @@ Values& Values::operator=(Values&& other) noexcept {
   return *this;
 }
 
-Values::~Values() {
+void Values::destroy_all() noexcept {
   for (const OwValue& value : *this) destroy(value);
   if (data_ != inline_) delete[] data_;
 }
@@ -103,12 +110,13 @@ Tensor Values::tensor(size_t index) const {
   return detail::tensor_in(value);
 }
 
-ResultSink::ResultSink(Values& values)
-    : OwResults{sizeof(OwResults),
-                [](OwResults* self, const OwValue* value) {
-                  return guarded([&] { static_cast<ResultSink*>(self)->values_.push_copy(*value); });
-                }},
-      values_(values) {}
+OwError* ResultSink::receive(OwResults* self, const OwValue* value) noexcept {
+  Values& values = static_cast<ResultSink*>(self)->values_;
+  return guarded([&] {
+    if (value->kind != OW_VALUE_TENSOR) return values.push_copy(*value);
+    values.push_tensor(Tensor::adopt(value->tensor));
+  });
+}
 
 const char* describe_kind(const OwValue& value) {
   constexpr const char* kKinds[] = {"None",       "a tensor", "a bool",   "an integer",

@@ -17,7 +17,9 @@ class Values {
   Values(const Values& other);
   Values(Values&& other) noexcept;
   Values& operator=(Values&& other) noexcept;
-  ~Values();
+  ~Values() {
+    if (size_ != 0 || data_ != inline_) destroy_all();
+  }
 
   // From tensors, numbers, strings, dtypes, `none`, and containers of these.
   template <typename... Items>
@@ -74,6 +76,7 @@ class Values {
     return data_[size_++] = OwValue{};
   }
   void grow();
+  void destroy_all() noexcept;
 
   OwValue* data_ = inline_;
   size_t size_ = 0;
@@ -84,9 +87,11 @@ class Values {
 // Collects what a function of a library reports.
 class ResultSink : public OwResults {
  public:
-  explicit ResultSink(Values& values);
+  explicit ResultSink(Values& values) : OwResults{sizeof(OwResults), receive}, values_(values) {}
 
  private:
+  static OwError* receive(OwResults* self, const OwValue* value) noexcept;
+
   Values& values_;
 };
 

@@ -1,22 +1,22 @@
 #include "sdk/core/convert.h"
 
 #include <opwright/dispatch.h>
+#include <opwright/simd.h>
 
 #include <cstring>
 #include <limits>
 
-#include "sdk/core/multiversion.h"
 #include "sdk/core/runtime.h"
 
-#ifdef __x86_64__
+#ifdef __F16C__
 #include <immintrin.h>
 #endif
 
-namespace opwright::sdk {
+namespace opwright::sdk::OW_SET {
 namespace {
 
 template <typename To, typename From>
-OW_VERSIONED To saturate(From value) {
+To saturate(From value) {
   using Limits = std::numeric_limits<To>;
   constexpr auto kLowest = static_cast<From>(Limits::min());
   constexpr From kPastHighest = static_cast<From>((Limits::max() >> 1) + 1) * 2;
@@ -26,14 +26,14 @@ OW_VERSIONED To saturate(From value) {
 
 // Keeps what a double cannot hold as a sticky bit, so that rounding further is still correct.
 template <typename Integer>
-OW_VERSIONED double widen_to_odd(Integer value) {
+double widen_to_odd(Integer value) {
   const Integer sticky = (value & ~Integer{0x7ff}) | ((value & 0x7ff) != 0 ? 0x800 : 0);
   const auto nearest = static_cast<double>(value);
   return nearest < 0x1p53 && nearest > -0x1p53 ? nearest : static_cast<double>(sticky);
 }
 
 template <typename To, typename From>
-OW_VERSIONED To convert_one(From value) {
+To convert_one(From value) {
   if constexpr (is_half(dtype_of<From>)) {
     return convert_one<To>(static_cast<float>(value));
   } else if constexpr (std::is_same_v<To, bool>) {
@@ -57,7 +57,7 @@ template <typename T>
 using Stored = std::conditional_t<std::is_same_v<T, bool>, uint8_t, T>;
 
 template <typename To, typename From>
-OW_VERSIONED void convert_loop(void* destination, const void* source, int64_t count) {
+void convert_loop(void* destination, const void* source, int64_t count) {
   auto* __restrict to = static_cast<Stored<To>*>(destination);
   const auto* __restrict from = static_cast<const Stored<From>*>(source);
   for (int64_t i = 0; i < count; ++i) {
@@ -74,8 +74,8 @@ void copy_loop(void* destination, const void* source, int64_t count) {
   std::memcpy(destination, source, count * Bytes);
 }
 
-#ifdef __x86_64__
-OW_TARGET_AVX2 void widen_float16(void* destination, const void* source, int64_t count) {
+#ifdef __F16C__
+void widen_float16(void* destination, const void* source, int64_t count) {
   auto* to = static_cast<float*>(destination);
   const auto* from = static_cast<const uint16_t*>(source);
   int64_t i = 0;
@@ -86,7 +86,7 @@ OW_TARGET_AVX2 void widen_float16(void* destination, const void* source, int64_t
   for (; i < count; ++i) to[i] = _cvtsh_ss(from[i]);
 }
 
-OW_TARGET_AVX2 void narrow_to_float16(void* destination, const void* source, int64_t count) {
+void narrow_to_float16(void* destination, const void* source, int64_t count) {
   auto* to = static_cast<uint16_t*>(destination);
   const auto* from = static_cast<const float*>(source);
   int64_t i = 0;
@@ -98,6 +98,16 @@ OW_TARGET_AVX2 void narrow_to_float16(void* destination, const void* source, int
 }
 #endif
 
+// Only casts that are common get wider vectors, which keeps the build short.
+constexpr bool is_worth_a_version(DataType to, DataType from) {
+  const auto is_common = [](DataType dtype) {
+    return dtype == DataType::FLOAT32 || dtype == DataType::FLOAT64 || dtype == DataType::INT64 ||
+           dtype == DataType::BOOL;
+  };
+  return simd::kBytes == 16 ||
+         (!is_complex(to) && !is_complex(from) && (is_common(to) || is_common(from)));
+}
+
 template <typename To, typename From>
 ConvertFn pick_loop() {
   constexpr bool kSameBits = std::is_same_v<To, From> ||
@@ -105,12 +115,10 @@ ConvertFn pick_loop() {
                               sizeof(To) == sizeof(From));
   if constexpr (kSameBits) {
     return copy_loop<sizeof(To)>;
-  } else if constexpr (is_complex(dtype_of<To>) || is_complex(dtype_of<From>)) {
-    return Versions<convert_loop<To, From>>::baseline;
-  } else if constexpr (std::is_same_v<To, float> || std::is_same_v<From, float>) {
-    return Versions<convert_loop<To, From>>::best();  // Every op on halves runs two of these.
+  } else if constexpr (!is_worth_a_version(dtype_of<To>, dtype_of<From>)) {
+    return baseline::converter(dtype_of<To>, dtype_of<From>);
   } else {
-    return Versions<convert_loop<To, From>>::up_to_avx2();
+    return convert_loop<To, From>;
   }
 }
 
@@ -122,13 +130,11 @@ ConvertFn converter_to(DataType from) {
 }  // namespace
 
 ConvertFn converter(DataType to, DataType from) {
-#ifdef __x86_64__
-  if (instruction_set() >= InstructionSet::kAvx2) {
+#ifdef __F16C__
     if (to == DataType::FLOAT32 && from == DataType::FLOAT16) return widen_float16;
     if (to == DataType::FLOAT16 && from == DataType::FLOAT32) return narrow_to_float16;
-  }
 #endif
   return OW_DISPATCH_ALL_TYPES(to, "a cast", [&] { return converter_to<data_t>(from); });
 }
 
-}  // namespace opwright::sdk
+}  // namespace opwright::sdk::OW_SET

@@ -1,23 +1,22 @@
 #include "sdk/core/strided_copy.h"
 
-#include <cstdlib>
+#include <opwright/simd.h>
+
 #include <cstring>
 
-#include "sdk/core/multiversion.h"
-
-namespace opwright::sdk {
+namespace opwright::sdk::OW_SET {
 namespace {
 
 constexpr int64_t kShortRow = 8;
 
 template <int64_t Step, typename T>
-OW_VERSIONED void gather_row(T* __restrict to, const T* __restrict from, int64_t count) {
+void gather_row(T* __restrict to, const T* __restrict from, int64_t count) {
   for (int64_t i = 0; i < count; ++i) to[i] = from[i * Step];
 }
 
 // The steps that views usually have are constants here, which lets the compiler use shuffles.
 template <typename T>
-OW_VERSIONED void copy_row(T* __restrict to, int64_t to_step, const T* __restrict from,
+void copy_row(T* __restrict to, int64_t to_step, const T* __restrict from,
                            int64_t from_step, int64_t count) {
   if (to_step == 1) {
     if (from_step == 0) return gather_row<0>(to, from, count);
@@ -32,10 +31,10 @@ OW_VERSIONED void copy_row(T* __restrict to, int64_t to_step, const T* __restric
 // Transposes a square of 16-byte vectors in registers: interleaving row i with row i + N/2, once
 // for each bit of N, moves every element to its mirror position.
 template <typename T, size_t... I>
-OW_VERSIONED void transpose_square(T* to, int64_t to_step, const T* from, int64_t from_step,
+void transpose_square(T* to, int64_t to_step, const T* from, int64_t from_step,
                                    std::index_sequence<I...> /*lanes*/) {
   constexpr size_t kN = sizeof...(I);
-  typedef T Vector __attribute__((vector_size(16)));  // NOLINT(modernize-use-using): GCC needs it
+  using Vector = simd::Vector<T, kN>;
   Vector rows[kN];
   (std::memcpy(&rows[I], from + static_cast<int64_t>(I) * from_step, 16), ...);
 #pragma GCC unroll 4
@@ -54,7 +53,7 @@ OW_VERSIONED void transpose_square(T* to, int64_t to_step, const T* from, int64_
 }
 
 template <typename T>
-OW_VERSIONED void copy_block(void* destination, TileSteps to, const void* source, TileSteps from,
+void copy_block(void* destination, TileSteps to, const void* source, TileSteps from,
                              int64_t rows, int64_t columns) {
   auto* out = static_cast<T*>(destination);
   const auto* in = static_cast<const T*>(source);
@@ -91,16 +90,16 @@ OW_VERSIONED void copy_block(void* destination, TileSteps to, const void* source
 StridedCopyFn strided_copier(int64_t item_size) {
   switch (item_size) {
     case 1:
-      return Versions<copy_block<uint8_t>>::up_to_avx2();
+      return copy_block<uint8_t>;
     case 2:
-      return Versions<copy_block<uint16_t>>::up_to_avx2();
+      return copy_block<uint16_t>;
     case 4:
-      return Versions<copy_block<uint32_t>>::up_to_avx2();
+      return copy_block<uint32_t>;
     case 8:
-      return Versions<copy_block<uint64_t>>::up_to_avx2();
+      return copy_block<uint64_t>;
     default:
-      return Versions<copy_block<__uint128_t>>::up_to_avx2();
+      return copy_block<__uint128_t>;
   }
 }
 
-}  // namespace opwright::sdk
+}  // namespace opwright::sdk::OW_SET

@@ -1,0 +1,238 @@
+#include "sdk/core/reduction.h"
+
+#include <opwright/parallel.h>
+
+#include <cstdlib>
+#include <vector>
+
+#include "sdk/core/elementwise.h"
+#include "sdk/core/errors.h"
+#include "sdk/core/tensor_impl.h"
+#include "sdk/core/tile_buffer.h"
+
+namespace opwright::sdk {
+namespace {
+
+constexpr int64_t kRun = 256;
+// Where order is free, longer runs save passes and cost no accuracy.
+constexpr int64_t kAnyOrderRunBytes = kTileBytes;
+// Lets a transposing read use whole cache lines.
+constexpr int64_t kTransposedTileBytes = 4 * kTileBytes;
+
+bool is_reduced(uint64_t axes, int64_t axis) { return (axes >> axis & 1) != 0; }
+
+// `count` runs of `length` each along `axis`, from element `first` on, whose states go to position
+// `first_state` on.
+struct Runs {
+  int axis;
+  bool along_rows;  // whether a block holds a run in each row, or else in each column
+  int64_t first;
+  int64_t count;
+  int64_t length;
+  int64_t first_state;
+};
+
+class Pass {
+ public:
+  Pass(const OwReduction& job, const OwElementwise& map, Dims shape, const Runs& runs, const Tensor& output)
+      : job_(job), map_(map), along_rows_(runs.along_rows), length_(runs.length), grid_(shape), views_(map.num_inputs + 1) {
+    // Each operand is seen as a tensor over `grid_`, whose elements are the starts of runs.
+    grid_[runs.axis] = runs.count;
+    for (int i = 0; i <= map.num_inputs; ++i) {
+      const bool is_output = i == map.num_inputs;
+      const OwTensor& tensor = is_output ? output.header() : *map.inputs[i];
+      View& view = views_[i];
+      for (int a = 0; a < shape.size(); ++a) view.strides[a] = step_along(tensor, shape.size(), a);
+      view.run_step = view.strides[runs.axis];
+      view.first = (is_output ? runs.first_state : runs.first) * view.run_step;
+      if (!is_output) view.strides[runs.axis] *= length_;
+      view.header = tensor;
+      view.header.flags = 0;
+      view.header.ndim = shape.size();
+      view.header.shape = grid_.data();
+      view.header.strides = view.strides;
+      operands_[i] = &view.header;
+      if (!is_output) item_ = std::max(item_, widest_item_of(tensor, map.dtypes[i + 1], map.loop_dtypes[i + 1]));
+    }
+    item_ = std::max({item_, size_of(state_dtype()), size_of(DataType{map.loop_dtypes[0]})});
+  }
+
+  void run() {
+    const bool crosses_memory = along_rows_ != is_run_fastest();
+    tile_bytes_ = crosses_memory ? kTransposedTileBytes : kTileBytes;
+    tile_bytes_ = std::max(tile_bytes_, along_rows_ ? length_ * item_ : 0);
+    const int64_t capacity = tile_bytes_ / item_;
+    const int64_t rows_wanted = along_rows_ ? length_ : crosses_memory ? std::min<int64_t>(length_, 32) : 1;
+    const Tiling tiling(grid_, Operands(operands_, views_.size()),
+                        {.capacity = capacity / rows_wanted, .single_rows = true});
+    const int64_t work = tiling.tile_size() * length_ * item_ * std::max<int64_t>(map_.cost, 1);
+    parallel_for(tiling.count(), kGrainBytes / work,
+                 [&](int64_t begin, int64_t end) { fold_tiles(tiling, begin, end); });
+  }
+
+ private:
+  struct View {
+    View() {}  // NOLINT(modernize-use-equals-default): would zero the strides
+    OwTensor header;
+    int64_t strides[OW_MAX_RANK];
+    int64_t run_step;
+    int64_t first;
+  };
+
+  DataType state_dtype() const { return DataType{job_.state_dtype}; }
+
+  bool is_run_fastest() const {
+    const View& lead = views_[0];
+    for (int axis = 0; axis < grid_.size(); ++axis) {
+      const int64_t step = grid_[axis] == 1 ? 0 : std::abs(lead.strides[axis]);
+      if (step != 0 && step < std::abs(lead.run_step)) return false;
+    }
+    return true;
+  }
+
+  // What one thread needs to turn a block of the inputs into states.
+  struct Workspace {
+    std::vector<TileBuffer> inputs;
+    std::unique_ptr<complex128[]> map_output;  // two tiles, aligned for any dtype
+  };
+
+  Workspace make_workspace(const Tiling& tiling) const {
+    Workspace space;
+    space.inputs.reserve(map_.num_inputs);
+    for (int i = 0; i < map_.num_inputs; ++i) {
+      const int64_t across = tiling.steps(i).column;
+      const TileSteps steps = along_rows_ ? TileSteps{across, views_[i].run_step}
+                                          : TileSteps{views_[i].run_step, across};
+      space.inputs.emplace_back(views_[i].header, steps, DataType{map_.dtypes[i + 1]},
+                                DataType{map_.loop_dtypes[i + 1]}, tile_bytes_);
+    }
+    if (map_.loop != nullptr) {
+      space.map_output = std::make_unique_for_overwrite<complex128[]>(2 * tile_bytes_ / sizeof(complex128));
+    }
+    return space;
+  }
+
+  const void* read_states(Workspace& space, const Tile& starts, const Tile& block, int64_t skipped) const {
+    void* data[kMaxOperands] = {space.map_output.get()};
+    for (int i = 0; i < map_.num_inputs; ++i) {
+      const int64_t offset = starts.offsets[i] + views_[i].first + skipped * views_[i].run_step;
+      data[i + 1] = const_cast<void*>(space.inputs[i].read(block, offset));
+    }
+    if (map_.loop == nullptr) return data[1];
+    detail::check(map_.loop(map_.closure, data, block.size()));
+    if (map_.loop_dtypes[0] == job_.state_dtype) return data[0];
+    void* const states = static_cast<std::byte*>(data[0]) + tile_bytes_;
+    converter(state_dtype(), DataType{map_.loop_dtypes[0]})(states, data[0], block.size());
+    return states;
+  }
+
+  void fold_tiles(const Tiling& tiling, int64_t begin, int64_t end) const {
+    Workspace space = make_workspace(tiling);
+    const int last = map_.num_inputs;
+    TileBuffer output(views_[last].header, tiling.steps(last), state_dtype(), state_dtype(), tile_bytes_);
+    Tile block;
+    tiling.for_each(begin, end, [&](const Tile& starts) {
+      const int64_t offset = starts.offsets[last] + views_[last].first;
+      void* const states = output.start_write(starts, offset);
+      if (along_rows_) {
+        block.rows = starts.columns;
+        block.columns = length_;
+        job_.fold(job_.closure, states, read_states(space, starts, block, 0), block.rows, length_, 1);
+      } else {
+        block.columns = starts.columns;
+        strided_copier(size_of(state_dtype()))(states, {0, 1}, job_.identity, {0, 0}, 1, block.columns);
+        for (int64_t done = 0; done < length_; done += block.rows) {
+          block.rows = std::min(length_ - done, tile_bytes_ / item_ / block.columns);
+          job_.fold(job_.closure, states, read_states(space, starts, block, done), block.rows,
+                    block.columns, 0);
+        }
+      }
+      output.finish_write(starts, offset);
+    });
+  }
+
+  const OwReduction& job_;
+  const OwElementwise& map_;
+  bool along_rows_;
+  int64_t length_;
+  Shape grid_;
+  std::vector<View> views_;
+  const OwTensor* operands_[kMaxOperands] = {};
+  int64_t item_ = 1;
+  int64_t tile_bytes_ = 0;
+};
+
+// The last reduced axis that holds a whole run, or else the longest, which shrinks the data most.
+// Where order is free, a long axis that is dense in memory comes first. -1 if all have size 1.
+int choose_axis(const OwReduction& job, Dims shape, const OwTensor& lead) {
+  int best = -1;
+  for (int axis = 0; axis < shape.size(); ++axis) {
+    if (!is_reduced(job.axes, axis) || shape[axis] == 1) continue;
+    if (job.any_order != 0 && shape[axis] >= kRun && std::abs(step_along(lead, shape.size(), axis)) == 1) {
+      return axis;
+    }
+    if (best < 0 || std::min(shape[axis], kRun) > std::min(shape[best], kRun) || shape[axis] >= kRun) {
+      best = axis;
+    }
+  }
+  return best;
+}
+
+Tensor fold_axis(const OwReduction& job, const OwElementwise& map, Dims shape, int axis) {
+  const DataType state{job.state_dtype};
+  const bool is_last = std::all_of(shape.begin() + axis + 1, shape.end(), [](int64_t n) { return n == 1; });
+  const bool along_rows =
+      job.any_order != 0 ? is_last || std::abs(step_along(*map.inputs[0], shape.size(), axis)) == 1 : is_last;
+  const int64_t run = job.any_order != 0 && along_rows ? kAnyOrderRunBytes / size_of(state) : kRun;
+  const int64_t whole = shape[axis] / run;
+  const int64_t rest = shape[axis] % run;
+  Shape folded = shape;
+  folded[axis] = whole + (rest != 0 ? 1 : 0);
+  Tensor output = allocate_tensor(folded, state, CPUPlace());
+  if (whole != 0) Pass(job, map, shape, {axis, along_rows, 0, whole, run, 0}, output).run();
+  if (rest != 0) Pass(job, map, shape, {axis, along_rows, whole * run, 1, rest, whole}, output).run();
+  return output;
+}
+
+Tensor fold_all_axes(const OwReduction& job, Dims shape) {
+  int axis = choose_axis(job, shape, *job.map->inputs[0]);
+  if (axis < 0) {
+    const OwElementwise& map = *job.map;
+    const Tensor mapped =
+        map.loop != nullptr ? run_elementwise(map) : share(map.inputs[0]).cast(DataType{map.dtypes[1]});
+    return mapped.cast(DataType{job.state_dtype});
+  }
+  Tensor states = fold_axis(job, *job.map, shape, axis);
+  while ((axis = choose_axis(job, states.dims(), states.header())) >= 0) {
+    OwTensor* const input = states.handle();
+    const int32_t dtypes[] = {job.state_dtype, job.state_dtype};
+    const OwElementwise unchanged{sizeof(OwElementwise), 1, &input, dtypes, dtypes, 1, nullptr, nullptr};
+    states = fold_axis(job, unchanged, states.dims(), axis);
+  }
+  return states;
+}
+
+}  // namespace
+
+Tensor run_reduction(const OwReduction& job) {
+  const Shape shape = broadcast_shape(*job.map);
+  Shape result_shape;
+  for (int axis = 0; axis < shape.size(); ++axis) {
+    if (!is_reduced(job.axes, axis)) {
+      result_shape.push_back(shape[axis]);
+    } else if (job.keep_dims != 0) {
+      result_shape.push_back(1);
+    }
+  }
+  const DataType state{job.state_dtype};
+  if (std::ranges::find(shape, 0) != shape.end()) {
+    Tensor result = allocate_tensor(result_shape, state, CPUPlace());
+    result.copy_(wrap_memory({.data = const_cast<void*>(job.identity), .shape = {nullptr, 0}, .dtype = state}));
+    return result;
+  }
+  Tensor result = fold_all_axes(job, shape);
+  result.reshape(result_shape);
+  return result;
+}
+
+}  // namespace opwright::sdk

@@ -1,0 +1,83 @@
+"""Small op projects on disk, and fresh interpreters to load them in."""
+
+import os
+import shutil
+import subprocess
+import sys
+import textwrap
+from pathlib import Path
+
+import pytest
+
+import opwright as ow
+
+ROOT = Path(__file__).parents[2]
+needs_nvcc = pytest.mark.skipif(not shutil.which("nvcc"), reason="nvcc is not installed")
+needs_clang = pytest.mark.skipif(not shutil.which("clang++"), reason="clang++ is not installed")
+
+
+def constant_op(value, name="answer", prelude=""):
+    """The source of an op with no inputs that returns the C++ expression `value`."""
+    return f"""{prelude}
+#include <opwright/extension.h>
+static opwright::Tensor Kernel() {{
+  return opwright::full({{}}, {value}, opwright::DataType::INT64);
+}}
+OW_BUILD_OP({name}).Outputs({{"Out"}}).SetKernelFn(OW_KERNEL(Kernel));
+"""
+
+
+def inline(body, **options):
+    return ow.load_inline("inline_ops", "namespace ow = opwright;\n" + body, **options)
+
+
+def python_command(script, *arguments):
+    prelude = "import os, sys\nimport numpy as np\nimport opwright as ow\n"
+    return [sys.executable, "-c", prelude + textwrap.dedent(script), *map(str, arguments)]
+
+
+def run_python(script, *arguments, **environment):
+    """Run `script` with os, sys, np and ow imported, require status 0, and return its output."""
+    done = subprocess.run(
+        python_command(script, *arguments),
+        env=os.environ | environment,
+        capture_output=True,
+        text=True,
+        errors="replace",
+        timeout=120,
+    )
+    assert done.returncode == 0, done.stderr
+    return done.stdout.strip()
+
+
+class Project:
+    def __init__(self, root):
+        self.root = root
+        self.cache = root / "cache"
+
+    def write(self, name, text):
+        path = self.root / name
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_bytes(text if isinstance(text, bytes) else text.encode())
+        return path
+
+    def load(self, *names, **options):
+        sources = [self.root / name for name in names]
+        return ow.load("ops", sources, **{"build_directory": self.cache} | options)
+
+    def wrap_compiler(self, before="", after=""):
+        """A compiler that logs each run, between two shell snippets."""
+        script = self.write(
+            "compiler",
+            f'#!/bin/sh\necho "$@" >> "{self.root}/runs"\n{before}\n'
+            f'c++ "$@"\nstatus=$?\n{after}\nexit $status\n',
+        )
+        script.chmod(0o755)
+        return str(script)
+
+    def take_runs(self):
+        """The wrapped compiler's command lines since the last call."""
+        log = self.root / "runs"
+        runs = log.read_text().splitlines() if log.exists() else []
+        log.unlink(missing_ok=True)
+        return runs
