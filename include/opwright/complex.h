@@ -35,7 +35,8 @@ struct alignas(2 * sizeof(T)) Complex {
   }
   // Divides through by the divisor's larger part, so that no square can overflow.
   OW_HOST_DEVICE friend Complex operator/(Complex a, Complex b) {
-    if (b.real == 0 && b.imag == 0) return {a.real / T(0), a.imag / T(0)};
+    // Adding 0 makes a negative zero positive.
+    if (b.real == 0 && b.imag == 0) return {a.real / (b.real + 0), a.imag / (b.real + 0)};
     if ((b.real < 0 ? -b.real : b.real) < (b.imag < 0 ? -b.imag : b.imag)) {
       a = {a.imag, -a.real};
       b = {b.imag, -b.real};

@@ -94,7 +94,9 @@ V map(const Function& function, V first, Rest... rest) {
     Element<V> at[kLanesOf<V>];
   };
   const auto apply = [&](Lanes result, auto... others) {
+#if !defined(__CUDACC__) && !defined(__clang__)
 #pragma GCC unroll 1  // Unrolled first, the loop would not be vectorised.
+#endif
     for (int i = 0; i < kLanesOf<V>; ++i) result.at[i] = function(result.at[i], others.at[i]...);
     return bit_cast<V>(result);
   };

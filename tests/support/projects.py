@@ -16,6 +16,16 @@ needs_nvcc = pytest.mark.skipif(not shutil.which("nvcc"), reason="nvcc is not in
 needs_clang = pytest.mark.skipif(not shutil.which("clang++"), reason="clang++ is not installed")
 
 
+# getrusage() would report the peak of the parent process, if that is higher.
+PRELUDE = """
+import os, sys
+import numpy as np
+import opwright as ow
+def peak_kib():
+    return int(open("/proc/self/status").read().split("VmHWM:")[1].split()[0])
+"""
+
+
 def constant_op(value, name="answer", prelude=""):
     """The source of an op with no inputs that returns the C++ expression `value`."""
     return f"""{prelude}
@@ -32,12 +42,11 @@ def inline(body, **options):
 
 
 def python_command(script, *arguments):
-    prelude = "import os, sys\nimport numpy as np\nimport opwright as ow\n"
-    return [sys.executable, "-c", prelude + textwrap.dedent(script), *map(str, arguments)]
+    return [sys.executable, "-c", PRELUDE + textwrap.dedent(script), *map(str, arguments)]
 
 
 def run_python(script, *arguments, **environment):
-    """Run `script` with os, sys, np and ow imported, require status 0, and return its output."""
+    """Run `script` after PRELUDE, require status 0, and return its output."""
     done = subprocess.run(
         python_command(script, *arguments),
         env=os.environ | environment,

@@ -1,0 +1,143 @@
+"""Building, loading, calling and comparing, beside tvm-ffi, pybind11 and NumPy."""
+
+import importlib
+import itertools
+import os
+import subprocess
+import sys
+import sysconfig
+import tempfile
+import threading
+import time
+from collections.abc import Callable
+from pathlib import Path
+
+import numpy as np
+import pybind11
+import tvm_ffi.cpp
+
+import opwright as ow
+from timing import in_turns, print_header, print_machine, print_row, spell, time_statements
+
+HERE = Path(__file__).parent
+SOURCES = {"opwright": HERE.parent / "examples/relu/relu.cc", "tvm-ffi": HERE / "peers/tvm_relu.cc"}
+# What to import, and how to load `source` with the cache in `cache`.
+LOADERS = {
+    "opwright": ("opwright", "opwright.load('relu', [source], build_directory=cache)"),
+    "tvm-ffi": ("tvm_ffi.cpp", "tvm_ffi.cpp.load('relu', sources=[source], build_directory=cache)"),
+}
+counter = itertools.count()
+
+
+def report(title: str, seconds: dict[str, float]) -> None:
+    ours = seconds.pop("opwright")
+    peers = ", ".join(f"{name} {spell(value)}" for name, value in seconds.items())
+    print_row([title, spell(ours), peers, f"{min(seconds.values()) / ours:.1f}x"])
+
+
+def race(statements: dict[str, str], names: dict[str, object], rounds: int = 15) -> dict[str, float]:
+    return time_statements({rival: (text, names) for rival, text in statements.items()}, rounds)
+
+
+def python_output(script: str) -> float:
+    return float(subprocess.check_output([sys.executable, "-c", script]))
+
+
+def time_loads(work: Path) -> None:
+    def loader(name: str, edits: bool, keeps_cache: bool) -> Callable[[], float]:
+        source, (module, call) = work / f"{name}.cc", LOADERS[name]
+
+        def measure() -> float:
+            if edits:
+                source.write_text(SOURCES[name].read_text().replace("? 0 :", f"? {next(counter)} :"))
+            cache = work / f"{name}-{'kept' if keeps_cache else next(counter)}"
+            return python_output(
+                f"import time, numpy, {module}; source, cache = {str(source)!r}, {str(cache)!r}\n"
+                f"start = time.perf_counter(); loaded = {call}; print(time.perf_counter() - start)"
+            )
+
+        return measure
+
+    report("Build and load, empty cache", in_turns({n: loader(n, True, False) for n in LOADERS}, 7))
+    report("Build and load after an edit", in_turns({n: loader(n, True, True) for n in LOADERS}, 7))
+    time.sleep(2)  # Until then the cache rereads the edited file rather than trust its times.
+    report("Cached load in a new process", in_turns({n: loader(n, False, True) for n in LOADERS}, 15))
+
+
+def time_calls(work: Path) -> None:
+    includes = [f"-I{pybind11.get_include()}", f"-I{sysconfig.get_path('include')}"]
+    flags = ["-std=c++17", "-O3", "-march=native", "-DNDEBUG", "-fvisibility=hidden", "-shared", "-fPIC"]
+    subprocess.run(["c++", *flags, *includes, HERE / "peers/pybind_relu.cc", "-o", work / "pybind_relu.so"], check=True)
+    sys.path.append(str(work))
+    x = np.random.default_rng(0).standard_normal(16, dtype=np.float32)
+    names = {
+        "x": x,
+        "out": np.empty_like(x),
+        "ours": ow.load("relu", SOURCES["opwright"], build_directory=work).custom_relu,
+        "bound": importlib.import_module("pybind_relu").relu,
+        "tvm": tvm_ffi.cpp.load("relu", sources=[str(SOURCES["tvm-ffi"])], build_directory=str(work / "tvm")).relu,
+    }
+    calls = {"opwright": "ours(x)", "pybind11": "bound(x)", "tvm-ffi": "tvm(x, out)"}
+    report("Call on 16 floats", race(calls, names))
+    into = {"opwright": "ours(x, out=out)", "tvm-ffi": "tvm(x, out)"}
+    report("The same into `out=`", race(into, names))
+    done = threading.Event()
+    threading.Thread(target=done.wait).start()
+    report("The same with a second Python thread", race(calls, names))
+    done.set()
+
+
+def time_comparisons() -> None:
+    rng = np.random.default_rng(0)
+    statements = {"opwright": "ow.testing.assert_close(a, b)", "NumPy": "np.testing.assert_allclose(a, b, 1.3e-6, 1e-5)"}
+    for title, shape, view in [
+        ("Compare 16M float32", (1 << 24,), np.s_[:]),
+        ("The same as 4096 rows, every other column", (4096, 8192), np.s_[:, ::2]),
+        ("Compare 52 float32", (13, 4), np.s_[:]),
+    ]:
+        a = rng.standard_normal(shape, dtype=np.float32)
+        names = {"np": np, "ow": ow, "a": a[view], "b": (a * np.float32(1 + 2e-7))[view]}
+        report(title, race(statements, names, rounds=7))
+
+
+def time_ops() -> None:
+    rng = np.random.default_rng(0)
+    x, y = rng.standard_normal((2, 1 << 24), dtype=np.float32)
+    i, j = rng.integers(-10_000, 10_000, (2, 16, 5632), dtype=np.int32)
+    names = {"np": np, "ops": ow.ops, "x": x, "y": y, "i": i, "j": j, "mask": x > y}
+    for title, call in [
+        ("`lcm`, int32, 16×5632", "lcm(i, j)"),
+        ("`where`, 16M float32", "where(mask, x, y)"),
+        ("`add`, 16M float32", "add(x, y)"),
+    ]:
+        report(title, race({"opwright": f"ops.{call}", "NumPy": f"np.{call}"}, names, 7))
+
+
+def print_footprints() -> None:
+    peak = "int(open('/proc/self/status').read().split('VmHWM:')[1].split()[0])"
+    setup = "import numpy as np, numpy.testing, opwright as ow; a = np.ones(1 << 24, 'f4'); b = a + 0"
+    growth = [
+        python_output(f"{setup}; before = {peak}; {check}(a, b); print({peak} - before)") / 1024
+        for check in ("ow.testing.assert_close", "np.testing.assert_allclose")
+    ]
+    print(f"\nPeak memory added by comparing 16M float32: {growth[0]:.2f} MB; NumPy {growth[1]:.0f} MB")
+    script = "import time, numpy; t = time.perf_counter(); import opwright; print(time.perf_counter() - t)"
+    print(f"`import opwright` after NumPy: {spell(in_turns({'': lambda: python_output(script)}, 9)[''])}")
+
+
+def main() -> None:
+    # tvm-ffi looks for ninja in PATH.
+    os.environ["PATH"] = f"{Path(sys.executable).parent}:{os.environ['PATH']}"
+    compiler = subprocess.check_output(["c++", "--version"], text=True).splitlines()[0]
+    print_machine(NumPy=np.__version__, pybind11=pybind11.__version__, **{"tvm-ffi": tvm_ffi.__version__}, compiler=compiler)
+    print_header("Measure", "opwright", "Peers", "Beats the fastest by")
+    with tempfile.TemporaryDirectory() as work:
+        time_loads(Path(work))
+        time_calls(Path(work))
+    time_comparisons()
+    time_ops()
+    print_footprints()
+
+
+if __name__ == "__main__":
+    main()

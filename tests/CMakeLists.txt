@@ -1,0 +1,12 @@
+find_package(GTest REQUIRED)
+
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS *_test.cc)
+add_executable(opwright_tests ${sources})
+target_link_libraries(opwright_tests PRIVATE opwright GTest::gmock GTest::gtest_main)
+target_compile_definitions(opwright_tests PRIVATE OW_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
+target_compile_options(opwright_tests PRIVATE -O1)
+foreach(set IN LISTS OPWRIGHT_INSTRUCTION_SETS)
+  add_dependencies(opwright_tests opwright_ops_${set})
+  add_test(NAME cpp_${set} COMMAND opwright_tests)
+  set_tests_properties(cpp_${set} PROPERTIES ENVIRONMENT "OPWRIGHT_MAX_ISA=${set};OPWRIGHT_NUM_THREADS=4")
+endforeach()
