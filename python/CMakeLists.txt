@@ -1,5 +1,5 @@
 file(GLOB sources CONFIGURE_DEPENDS bindings/*.cc)
-pybind11_add_module(_native NO_EXTRAS ${sources})
+pybind11_add_module(_native ${sources})
 target_link_libraries(_native PRIVATE opwright Python::NumPy)
 target_compile_definitions(_native PRIVATE OW_VERSION="${SKBUILD_PROJECT_VERSION_FULL}")
 target_compile_options(_native PRIVATE -fno-plt)

@@ -47,13 +47,24 @@ OW_COLD void refuse_masked_array(py::handle array, const Subject& subject) {
             "' is a masked array, whose mask would be ignored; pass its filled() or its data");
 }
 
+[[noreturn]] OW_COLD void refuse_dtype(py::handle array, const Subject& subject) {
+  sdk::fail(OW_ERROR_TYPE, subject.role, " '", subject.name, "' has dtype ",
+            std::string(py::str(array.attr("dtype"))), ", which opwright does not have; cast it");
+}
+
+[[gnu::noinline]] Tensor tensor_from_scalar(py::handle scalar, const Subject& subject) {
+  const py::object array = owned(PyArray_FromScalar(scalar.ptr(), nullptr));
+  PyArray_CLEARFLAGS(as_array(array), NPY_ARRAY_WRITEABLE);
+  return tensor_from(array, subject);
+}
+
 OW_COLD Tensor tensor_from_copy(py::handle array, DataType dtype, const Subject& subject,
                                 py::object* stand_in) {
   PyArray_Descr* const descriptor = descriptor_of(dtype);
   Py_INCREF(descriptor);
   const py::object copy = owned(PyArray_FromAny(array.ptr(), descriptor, 0, 0,
                                                 NPY_ARRAY_ENSURECOPY | NPY_ARRAY_ENSUREARRAY, nullptr));
-  if (!PyArray_Check(array.ptr()) || !PyArray_ISWRITEABLE(as_array(array))) {
+  if (!PyArray_ISWRITEABLE(as_array(array))) {
     PyArray_CLEARFLAGS(as_array(copy), NPY_ARRAY_WRITEABLE);
   }
   if (stand_in != nullptr) *stand_in = copy;
@@ -63,21 +74,13 @@ OW_COLD Tensor tensor_from_copy(py::handle array, DataType dtype, const Subject&
 }  // namespace
 
 Tensor tensor_from(py::handle object, const Subject& subject, py::object* stand_in) {
-  py::object scalar_array;
   if (!PyArray_CheckExact(object.ptr())) {
-    if (PyArray_Check(object.ptr())) {
-      refuse_masked_array(object, subject);
-    } else {
-      object = scalar_array = owned(PyArray_FromScalar(object.ptr(), nullptr));
-      PyArray_CLEARFLAGS(as_array(object), NPY_ARRAY_WRITEABLE);
-    }
+    if (!PyArray_Check(object.ptr())) return tensor_from_scalar(object, subject);
+    refuse_masked_array(object, subject);
   }
   PyArrayObject* const array = as_array(object);
   const DataType dtype = dtype_from(PyArray_DESCR(array));
-  if (dtype == DataType::UNDEFINED) {
-    sdk::fail(OW_ERROR_TYPE, subject.role, " '", subject.name, "' has dtype ",
-              std::string(py::str(object.attr("dtype"))), ", which opwright does not have; cast it");
-  }
+  if (dtype == DataType::UNDEFINED) refuse_dtype(object, subject);
   const int64_t item = size_of(dtype);
   if (!is_addressable(array, item)) return tensor_from_copy(object, dtype, subject, stand_in);
 
@@ -113,7 +116,7 @@ py::object array_from(Tensor tensor) {
   if (base == nullptr) throw py::error_already_set();
   base->storage = sdk::take_storage(std::move(tensor)).release();
   base->read_only = read_only;
-  if (PyArray_SetBaseObject(as_array(array), &base->base) != 0) throw py::error_already_set();
+  reinterpret_cast<PyArrayObject_fields*>(array.ptr())->base = &base->base;
   return array;
 }
 

@@ -11,9 +11,7 @@
 namespace opwright::python {
 namespace {
 
-// Past this many input elements, letting go of the GIL costs nothing beside the kernel.
-constexpr int64_t kManyElements = 16384;
-// Up to this many, an elementwise op is over before another thread could wake.
+// Up to this many input elements, an elementwise op is over before another thread could wake.
 constexpr int64_t kFewElements = 512;
 
 class Call {

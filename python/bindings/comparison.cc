@@ -17,7 +17,6 @@ using sdk::WorstError;
 
 // Also what stops a list that holds itself.
 constexpr int kMaxNesting = 64;
-constexpr int64_t kManyElements = 16384;
 
 // Returns how many elements it found.
 int64_t push_nested(sdk::Values& values, py::handle object, const Subject& subject, int depth = 0) {

@@ -7,6 +7,9 @@
 
 namespace opwright::python {
 
+// Past this many elements, letting go of the GIL costs nothing beside the work.
+inline constexpr int64_t kManyElements = 16384;
+
 // Whether this interpreter has a thread that could use the GIL if we let go of it.
 inline bool has_other_threads() {
   PyThreadState* const self = PyThreadState_Get();

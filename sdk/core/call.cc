@@ -53,58 +53,88 @@ void collect_output_slots(const Schema& schema, const BoundFunction& kernel, Val
   }
 }
 
-bool needs_grouping(const Schema& schema, const Values& flat) {
-  for (const Port& output : schema.outputs) {
-    if (output.is_list || output.in_place_of >= 0) return true;
+bool is_initialized_tensor(const OwValue& value) {
+  return value.kind == OW_VALUE_TENSOR && value.tensor->data != nullptr;
+}
+
+// Whether the inputs of a plain op need neither a conversion nor an error message.
+bool are_ready_on_cpu(const Schema& schema, std::span<const OwValue> inputs) {
+  for (const OwValue& input : inputs) {
+    if (!is_initialized_tensor(input) || input.tensor->device.type != OW_DEVICE_CPU ||
+        !has_kernel_layout(schema, *input.tensor)) {
+      return false;
+    }
   }
-  return flat.size() != schema.outputs.size();
+  return true;
 }
 
 void run_kernel(const BoundFunction& kernel, Context& context, Values& arguments, Values& flat) {
-  add_output_slots(*context.schema, kernel, Place(context.device), arguments);
   context.arguments = arguments.data();
-  {
-    const ContextScope scope(context);
-    kernel.call(arguments, flat);
-  }
-  collect_output_slots(*context.schema, kernel, arguments, flat);
+  const ContextScope scope(context);
+  kernel.call(arguments, flat);
 }
 
 }  // namespace
 
-Values Op::call(Values& arguments, const Values* out) const {
+const BoundFunction& Op::prepare(Context& context, Place place) const {
+  const Context& caller = current_context();
+  const bool on_cuda = place.GetType() == AllocationType::GPU;
+  const auto backend = static_cast<size_t>(on_cuda ? caller.cuda_backend : caller.cpu_backend);
+  if (!kernels_[backend]) {
+    fail(OW_ERROR_RUNTIME, "the op has no kernel for ", kBackendNames[backend].device, ":",
+         kBackendNames[backend].name);
+  }
+  context = caller;
+  context.device = place.device();
+  context.backend = kBackendNames[backend].name;
+  context.schema = &schema_;
+  return kernels_[backend];
+}
+
+[[gnu::noinline]] void Op::finish_outputs(const Values& arguments, Values& outputs) const {
+  if (!is_plain_ || outputs.size() != schema_.outputs.size()) {
+    outputs = group_outputs(schema_, arguments, std::move(outputs), "kernel");
+  }
+  check_outputs(schema_, outputs);
+}
+
+[[gnu::noinline]] void Op::call_in_full(Values& arguments, const Values* out, Values& outputs) const {
+  pad_arguments(schema_, arguments);
+  const Place place = check_inputs(schema_, arguments);
+  check_attrs(schema_, arguments);
+  Context context;
+  const BoundFunction& kernel = prepare(context, place);
+
+  std::optional<OutBuffers> buffers;
+  if (out != nullptr) context.allocator = &buffers.emplace(schema_, *out, arguments, *context.allocator);
+  std::optional<WrittenInputs> written;
+  if (writes_inputs_) written.emplace(schema_, arguments);
+  lay_out_inputs(schema_, arguments);
+  add_output_slots(schema_, kernel, place, arguments);
+
+  run_kernel(kernel, context, arguments, outputs);
+
+  collect_output_slots(schema_, kernel, arguments, outputs);
+  if (written) written->finish(arguments, outputs);
+  finish_outputs(arguments, outputs);
+  if (buffers) buffers->deliver(outputs);
+}
+
+// Most calls need none of the steps in call_in_full(), and skipping them saves a third of the time.
+[[gnu::flatten]] Values Op::call(Values& arguments, const Values* out) const {
   Values outputs;
   try {
-    if (arguments.size() != schema_.num_parameters()) pad_arguments(schema_, arguments);
-    const Place place = check_inputs(schema_, arguments);
-    if (!schema_.attrs.empty()) check_attrs(schema_, arguments);
-
-    Context context = current_context();
-    const bool on_cuda = place.GetType() == AllocationType::GPU;
-    const auto backend = static_cast<size_t>(on_cuda ? context.cuda_backend : context.cpu_backend);
-    const BoundFunction& kernel = kernels_[backend];
-    if (!kernel) {
-      fail(OW_ERROR_RUNTIME, "the op has no kernel for ", kBackendNames[backend].device, ":",
-           kBackendNames[backend].name);
+    if (!is_plain_ || out != nullptr || arguments.size() != num_parameters_ ||
+        !are_ready_on_cpu(schema_, {arguments.data(), num_inputs_})) {
+      call_in_full(arguments, out, outputs);
+      return outputs;
     }
-    context.device = place.device();
-    context.backend = kBackendNames[backend].name;
-    context.schema = &schema_;
-
-    std::optional<OutBuffers> buffers;
-    if (out != nullptr) context.allocator = &buffers.emplace(schema_, *out, arguments, *context.allocator);
-    std::optional<WrittenInputs> written;
-    if (writes_inputs_) written.emplace(schema_, arguments);
-    lay_out_inputs(schema_, arguments);
-
-    run_kernel(kernel, context, arguments, outputs);
-
-    if (written) written->finish(arguments, outputs);
-    if (needs_grouping(schema_, outputs)) {
-      outputs = group_outputs(schema_, arguments, std::move(outputs), "kernel");
+    if (num_parameters_ != num_inputs_) check_attrs(schema_, arguments);
+    Context context;
+    run_kernel(prepare(context, CPUPlace()), context, arguments, outputs);
+    if (outputs.size() != 1 || num_outputs_ != 1 || !is_initialized_tensor(outputs[0])) {
+      finish_outputs(arguments, outputs);
     }
-    check_outputs(schema_, outputs);
-    if (buffers) buffers->deliver(outputs);
   } catch (...) {
     rethrow_named();
   }

@@ -11,7 +11,7 @@ namespace opwright::sdk {
 namespace {
 
 constinit Context default_context{
-    {sizeof(OwContext), {OW_DEVICE_CPU, 0}, nullptr, kBackendNames[0].name}, &host_allocator};
+    {sizeof(OwContext), {OW_DEVICE_CPU, 0}, nullptr, kBackendNames[0].name}, &host_allocator, Backend::kCpuSimd, Backend::kCudaNative, nullptr, nullptr};
 
 // This runtime drives no GPU.
 constexpr Backend kAvailable[] = {Backend::kCpuSimd, Backend::kCpuReference};

@@ -12,11 +12,11 @@ struct Schema;
 
 struct Context : OwContext {
   Allocator* allocator;
-  Backend cpu_backend = Backend::kCpuSimd;
-  Backend cuda_backend = Backend::kCudaNative;
+  Backend cpu_backend;
+  Backend cuda_backend;
   // The call in progress, if any, so that an error can name the argument at fault.
-  const Schema* schema = nullptr;
-  const OwValue* arguments = nullptr;
+  const Schema* schema;
+  const OwValue* arguments;
 };
 
 extern constinit thread_local const Context* this_thread_context;

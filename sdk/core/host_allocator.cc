@@ -94,11 +94,7 @@ HostStorage* new_block(size_t bytes) {
   return new (memory) HostStorage{{{}, begin, bytes, destroy}, bytes};
 }
 
-}  // namespace
-
-constinit HostAllocator host_allocator;
-
-StorageRef HostAllocator::allocate(const OwTensor& tensor, size_t bytes) {
+[[gnu::noinline]] StorageRef allocate_from_heap(const OwTensor& tensor, size_t bytes) {
   if (tensor.device.type != OW_DEVICE_CPU) {
     fail(OW_ERROR_RUNTIME, "cannot allocate on ", Place(tensor.device), ": this runtime has only the CPU");
   }
@@ -118,6 +114,19 @@ StorageRef HostAllocator::allocate(const OwTensor& tensor, size_t bytes) {
          bytes, " bytes");
   }
   return StorageRef(block);
+}
+
+}  // namespace
+
+constinit HostAllocator host_allocator;
+
+StorageRef HostAllocator::allocate(const OwTensor& tensor, size_t bytes) {
+  static_assert(kSmallBlockAlignment == std::align_val_t{kHostAlignment} && sizeof(Storage) <= kHostAlignment);
+  if (bytes > kSmallBlockBytes - kHostAlignment || tensor.device.type != OW_DEVICE_CPU) {
+    return allocate_from_heap(tensor, bytes);
+  }
+  auto* const block = static_cast<std::byte*>(allocate_small_block());
+  return StorageRef(new (block) Storage{{}, block + kHostAlignment, bytes, [](Storage* self) noexcept { free_small_block(self); }});
 }
 
 }  // namespace opwright::sdk

@@ -42,6 +42,12 @@ Op::Op(std::string name, std::span<const OwOp* const> parts, const Op* forward, 
     fail(error.kind(), schema_.name, ": ", error.what(), " (at ", schema_.location, ")");
   }
   writes_inputs_ = std::ranges::any_of(schema_.inputs, &Port::is_written);
+  is_plain_ = !writes_inputs_ && std::ranges::none_of(schema_.inputs, &Port::is_list) &&
+              std::ranges::none_of(schema_.outputs, &Port::is_list) &&
+              std::ranges::all_of(kernels_, [](const auto& kernel) { return kernel.output_slots.empty(); });
+  num_inputs_ = schema_.inputs.size();
+  num_parameters_ = schema_.num_parameters();
+  num_outputs_ = schema_.outputs.size();
 }
 
 void Op::bind_functions(std::span<const OwEntry* const> entries) {

@@ -5,8 +5,8 @@
 #include <memory>
 #include <span>
 
-#include "sdk/core/backend.h"
 #include "sdk/core/bound_function.h"
+#include "sdk/core/context.h"
 #include "sdk/core/schema.h"
 
 namespace opwright::sdk {
@@ -41,12 +41,21 @@ class Op {
   friend class Library;
 
   void bind_functions(std::span<const OwEntry* const> entries);
+  // Fills in the kernel's context, and returns the kernel.
+  const BoundFunction& prepare(Context& context, Place place) const;
+  void call_in_full(Values& arguments, const Values* out, Values& outputs) const;
+  void finish_outputs(const Values& arguments, Values& outputs) const;
 
   Schema schema_;
   std::array<BoundFunction, kBackendNames.size()> kernels_;
   BoundFunction infer_shape_;
   BoundFunction infer_dtype_;
+  // Facts of the schema that each call would otherwise work out again.
+  size_t num_inputs_ = 0;
+  size_t num_parameters_ = 0;
+  size_t num_outputs_ = 0;
   bool writes_inputs_ = false;
+  bool is_plain_ = false;  // no lists, writes or output pointers
   std::unique_ptr<Op> grad_;
 };
 

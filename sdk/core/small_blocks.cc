@@ -8,7 +8,7 @@ struct SpareBlocksOwner {
   SpareBlocksOwner(const SpareBlocksOwner&) = delete;
   SpareBlocksOwner& operator=(const SpareBlocksOwner&) = delete;
   ~SpareBlocksOwner() {
-    while (spare_blocks.first != nullptr) ::operator delete(allocate_small_block());
+    while (spare_blocks.first != nullptr) ::operator delete(allocate_small_block(), kSmallBlockAlignment);
     spare_blocks.room = 0;
   }
 };
@@ -19,7 +19,7 @@ constinit thread_local SpareBlocks spare_blocks;
 
 void* allocate_new_small_block() {
   thread_local const SpareBlocksOwner owner;
-  return ::operator new(kSmallBlockBytes);
+  return ::operator new(kSmallBlockBytes, kSmallBlockAlignment);
 }
 
 }  // namespace opwright::sdk

@@ -1,4 +1,4 @@
-// Fixed-size blocks for the headers that every call makes and drops.
+// Fixed-size blocks for the headers and tiny tensors that every call makes and drops.
 #pragma once
 
 #include <cstddef>
@@ -7,13 +7,14 @@
 namespace opwright::sdk {
 
 inline constexpr size_t kSmallBlockBytes = 192;
+inline constexpr std::align_val_t kSmallBlockAlignment{64};
 
 // Each thread keeps a few freed blocks, since going to malloc would be a fifth of a small call.
 struct SpareBlocks {
 #if defined(__SANITIZE_ADDRESS__)
   static constexpr int kCapacity = 0;  // Reuse would hide a use after free.
 #else
-  static constexpr int kCapacity = 16;
+  static constexpr int kCapacity = 64;
 #endif
   void* first = nullptr;  // Each block starts with a pointer to the next.
   int room = 0;           // 0 until the thread is set to free them at its exit, and after that
@@ -34,7 +35,7 @@ inline void* allocate_small_block() {
 
 inline void free_small_block(void* block) noexcept {
   SpareBlocks& spare = spare_blocks;
-  if (spare.room == 0) return ::operator delete(block);
+  if (spare.room == 0) return ::operator delete(block, kSmallBlockAlignment);
   --spare.room;
   *static_cast<void**>(block) = spare.first;
   spare.first = block;

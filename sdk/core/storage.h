@@ -7,6 +7,7 @@
 #include <memory>
 
 #include "sdk/core/reference_count.h"
+#include "sdk/core/small_blocks.h"
 
 namespace opwright::sdk {
 
@@ -30,8 +31,21 @@ inline StorageRef share(Storage* storage) noexcept {
   return StorageRef(storage);
 }
 
+struct BorrowedStorage : Storage {
+  void (*deleter)(void*);
+  void* owner;
+};
+static_assert(sizeof(BorrowedStorage) <= kSmallBlockBytes);
+
+void destroy_borrowed(Storage* storage) noexcept;
+
 // Storage over memory that belongs to `owner`. The deleter may be null; it also runs if this throws.
-StorageRef borrow_storage(std::byte* begin, size_t bytes, void (*deleter)(void*), void* owner);
+inline StorageRef borrow_storage(std::byte* begin, size_t bytes, void (*deleter)(void*), void* owner) try {
+  return StorageRef(new (allocate_small_block()) BorrowedStorage{{{}, begin, bytes, destroy_borrowed}, deleter, owner});
+} catch (const std::bad_alloc&) {
+  if (deleter != nullptr) deleter(owner);
+  throw;
+}
 
 // Must be thread-safe, since a kernel's workers share it.
 class Allocator {

@@ -16,61 +16,67 @@ constexpr int kInlineRank = 6;
 // What a tensor with no elements points at, since null means that there is no storage.
 alignas(kHostAlignment) std::byte no_elements[1];
 
-// The bytes that a dense tensor needs. Throws if it cannot exist.
-size_t checked_bytes(Dims shape, DataType dtype) {
-  int64_t bytes = size_of(dtype);
-  if (bytes == 0) fail(OW_ERROR_TYPE, "a tensor needs a defined dtype");
+[[noreturn]] OW_COLD void refuse(Dims shape, DataType dtype) {
+  if (size_of(dtype) == 0) fail(OW_ERROR_TYPE, "a tensor needs a defined dtype");
   if (shape.size() < 0 || shape.size() > OW_MAX_RANK) {
     fail(OW_ERROR_VALUE, "a tensor has at most ", +OW_MAX_RANK, " dimensions, not ", shape.size());
   }
-  bool empty = false;
+  const bool negative = std::ranges::any_of(shape, [](int64_t size) { return size < 0; });
+  fail(OW_ERROR_VALUE, "shape ", shape, negative ? " has a negative size" : " is too large for 64-bit sizes");
+}
+
+// Throws unless a dense tensor of this shape could exist.
+[[gnu::always_inline]] inline int64_t checked_count(Dims shape, DataType dtype) {
+  int64_t reach = size_of(dtype);
+  uint64_t count = 1;
+  if (reach == 0 || static_cast<unsigned>(shape.size()) > OW_MAX_RANK) refuse(shape, dtype);
   for (const int64_t size : shape) {
-    if (size < 0) fail(OW_ERROR_VALUE, "shape ", shape, " has a negative size");
-    empty |= size == 0;
-    if (size != 0 && __builtin_mul_overflow(bytes, size, &bytes)) {
-      fail(OW_ERROR_VALUE, "shape ", shape, " is too large for 64-bit sizes");
-    }
+    if (size < 0 || (size != 0 && __builtin_mul_overflow(reach, size, &reach))) refuse(shape, dtype);
+    count *= size;
   }
-  return empty ? 0 : bytes;
+  return static_cast<int64_t>(count);
 }
 
 struct TensorImpl : OwTensor {
-  TensorImpl(DataType type, Place place)
-      : OwTensor{sizeof(OwTensor), 0, nullptr, 0, nullptr, nullptr, 0, static_cast<int32_t>(type),
-                 place.device()} {}
+  TensorImpl(DataType type, Place place) {
+    struct_size = sizeof(OwTensor);
+    flags = 0;
+    data = nullptr;
+    dtype = static_cast<int32_t>(type);
+    device = place.device();
+  }
 
   static void* operator new(size_t /*size*/) { return allocate_small_block(); }
   static void operator delete(void* block) { free_small_block(block); }
 
-  // Strides that cannot matter are stored as the dense ones, so kernels never see arbitrary ones.
-  void set_layout(Dims sizes, const int64_t* steps) {
+  // `sizes` may be our own. Strides that cannot matter are stored as the dense ones, so kernels never
+  // see arbitrary ones.
+  [[gnu::always_inline]] void set_layout(Dims sizes, int64_t count, const int64_t* steps) {
     const int rank = sizes.size();
-    std::unique_ptr<int64_t[]> spilled;
-    if (rank > kInlineRank) spilled = std::make_unique<int64_t[]>(2 * static_cast<size_t>(rank));
-    int64_t* const own_shape = spilled ? spilled.get() : inline_dims;
-    int64_t* const own_strides = own_shape + std::max(rank, kInlineRank);
-    int64_t count = 1;
-    for (const int64_t size : sizes) count *= size;
+    if (rank > kInlineRank && !heap_dims) heap_dims = std::make_unique_for_overwrite<int64_t[]>(size_t{2} * OW_MAX_RANK);
+    int64_t* const own_shape = rank > kInlineRank ? heap_dims.get() : inline_dims;
+    int64_t* const own_strides = own_shape + (rank > kInlineRank ? int{OW_MAX_RANK} : kInlineRank);
     int64_t dense_step = 1;
-    bool dense = true;
+    flags |= OW_TENSOR_CONTIGUOUS;
     for (int axis = rank - 1; axis >= 0; --axis) {
-      const int64_t size = sizes[axis];
-      const int64_t step = steps == nullptr || size == 1 || count == 0 ? dense_step : steps[axis];
-      dense &= step == dense_step;
-      own_shape[axis] = size;
-      own_strides[axis] = step;
+      const int64_t size = own_shape[axis] = sizes[axis];
+      own_strides[axis] = dense_step;
+      if (steps != nullptr && size != 1 && count != 0 && steps[axis] != dense_step) {
+        own_strides[axis] = steps[axis];
+        flags &= ~OW_TENSOR_CONTIGUOUS;
+      }
       dense_step *= std::max<int64_t>(size, 1);
     }
-    heap_dims = std::move(spilled);
     shape = own_shape;
     strides = own_strides;
     ndim = rank;
     numel = count;
-    flags = (flags & ~OW_TENSOR_CONTIGUOUS) | (dense ? OW_TENSOR_CONTIGUOUS : 0);
   }
 
-  void allocate(size_t bytes) {
-    storage = current_context().allocator->allocate(*this, bytes);
+  size_t dense_bytes() const { return numel * size_of(DataType{dtype}); }
+
+  void allocate() {
+    storage = current_context().allocator->allocate(*this, dense_bytes());
     data = storage->begin;
     flags &= ~OW_TENSOR_READ_ONLY;
   }
@@ -91,7 +97,7 @@ TensorImpl& impl_of(const OwTensor* tensor) {
 // Not from the context's allocator, which could hand out the caller's output buffer.
 Tensor make_number(DataType dtype, const void* value) {
   OwnedImpl tensor(new TensorImpl(dtype, CPUPlace()));
-  tensor->set_layout({nullptr, 0}, nullptr);
+  tensor->set_layout({nullptr, 0}, 1, nullptr);
   tensor->storage = host_allocator.allocate(*tensor, size_of(dtype));
   tensor->data = std::memcpy(tensor->storage->begin, value, size_of(dtype));
   tensor->flags |= OW_TENSOR_NUMBER;
@@ -140,10 +146,10 @@ Extent extent_of(Dims shape, const int64_t* strides, DataType dtype) {
 }
 
 Tensor allocate_tensor(Dims shape, DataType dtype, Place place) {
-  const size_t bytes = checked_bytes(shape, dtype);
+  const int64_t count = checked_count(shape, dtype);
   OwnedImpl tensor(new TensorImpl(dtype, place));
-  tensor->set_layout(shape, nullptr);
-  tensor->allocate(bytes);
+  tensor->set_layout(shape, count, nullptr);
+  tensor->allocate();
   return Tensor::adopt(tensor.release());
 }
 
@@ -151,14 +157,14 @@ Tensor wrap_memory(const ForeignMemory& memory) {
   auto* const first = static_cast<std::byte*>(memory.data);
   // Made first, so that the deleter runs if anything below throws.
   StorageRef storage = borrow_storage(first, 0, memory.deleter, memory.owner);
-  const size_t bytes = checked_bytes(memory.shape, memory.dtype);
-  if (first == nullptr && bytes != 0) fail(OW_ERROR_VALUE, "a tensor's memory cannot be null");
+  const int64_t count = checked_count(memory.shape, memory.dtype);
+  if (first == nullptr && count != 0) fail(OW_ERROR_VALUE, "a tensor's memory cannot be null");
   OwnedImpl tensor(new TensorImpl(memory.dtype, memory.place));
-  tensor->set_layout(memory.shape, memory.strides);
+  tensor->set_layout(memory.shape, count, memory.strides);
   const Extent extent = (tensor->flags & OW_TENSOR_CONTIGUOUS) != 0
-                            ? Extent{0, static_cast<int64_t>(bytes)}
+                            ? Extent{0, count * size_of(memory.dtype)}
                             : extent_of(memory.shape, memory.strides, memory.dtype);
-  tensor->data = bytes != 0 ? first : no_elements;
+  tensor->data = count != 0 ? first : no_elements;
   storage->begin = static_cast<std::byte*>(tensor->data) + extent.low;
   storage->bytes = extent.high - extent.low;
   tensor->storage = std::move(storage);
@@ -173,7 +179,8 @@ Tensor view_of(const OwTensor* base, int64_t offset, Dims shape, const int64_t* 
   const DataType dtype{base->dtype};
   Storage* const storage = impl_of(base).storage.get();
   auto* first = static_cast<std::byte*>(base->data);
-  if (checked_bytes(shape, dtype) != 0) {
+  const int64_t count = checked_count(shape, dtype);
+  if (count != 0) {
     const Extent extent = extent_of(shape, strides, dtype);
     const __int128 start = (first - storage->begin) + __int128{offset} * size_of(dtype);
     if (start + extent.low < 0 || start + extent.high > storage->bytes) {
@@ -184,7 +191,7 @@ Tensor view_of(const OwTensor* base, int64_t offset, Dims shape, const int64_t* 
   }
   OwnedImpl view(new TensorImpl(dtype, Place(base->device)));
   view->flags = base->flags & OW_TENSOR_READ_ONLY;
-  view->set_layout(shape, strides);
+  view->set_layout(shape, count, strides);
   view->storage = share(storage);
   view->data = first;
   return Tensor::adopt(view.release());
@@ -202,7 +209,8 @@ Tensor number_tensor(Scalar number) {
 Tensor number_tensor(complex128 number) { return make_number(DataType::COMPLEX128, &number); }
 
 void redefine(OwTensor*& tensor, Dims shape, DataType dtype, Place place, bool allocate) {
-  const size_t bytes = checked_bytes(shape, dtype);
+  const int64_t count = checked_count(shape, dtype);
+  const int64_t bytes = count * size_of(dtype);
   if (tensor == nullptr) tensor = new TensorImpl(dtype, place);
   TensorImpl& impl = impl_of(tensor);
   const auto* first = static_cast<std::byte*>(impl.data);
@@ -214,17 +222,17 @@ void redefine(OwTensor*& tensor, Dims shape, DataType dtype, Place place, bool a
   }
   impl.dtype = static_cast<int32_t>(dtype);
   impl.device = place.device();
-  impl.set_layout(shape, nullptr);
+  impl.set_layout(shape, count, nullptr);
   if (reusable) return;
   impl.storage.reset();
   impl.data = nullptr;
-  if (allocate) impl.allocate(bytes);
+  if (allocate) impl.allocate();
 }
 
 void rebind(Tensor& tensor, const Tensor& source) {
   TensorImpl& impl = impl_of(tensor.handle());
   impl.flags = source.header().flags;
-  impl.set_layout(source.dims(), source.strides().data());
+  impl.set_layout(source.dims(), source.numel(), source.strides().data());
   impl.dtype = source.header().dtype;
   impl.data = source.header().data;
   impl.storage = share(storage_of(source));

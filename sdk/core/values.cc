@@ -112,10 +112,8 @@ Tensor Values::tensor(size_t index) const {
 
 OwError* ResultSink::receive(OwResults* self, const OwValue* value) noexcept {
   Values& values = static_cast<ResultSink*>(self)->values_;
-  return guarded([&] {
-    if (value->kind != OW_VALUE_TENSOR) return values.push_copy(*value);
-    values.push_tensor(Tensor::adopt(value->tensor));
-  });
+  if (value->kind != OW_VALUE_TENSOR) return guarded([&] { values.push_copy(*value); });
+  return guarded([&] { values.push_tensor(Tensor::adopt(value->tensor)); });
 }
 
 const char* describe_kind(const OwValue& value) {

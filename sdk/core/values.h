@@ -18,7 +18,11 @@ class Values {
   Values(Values&& other) noexcept;
   Values& operator=(Values&& other) noexcept;
   ~Values() {
-    if (size_ != 0 || data_ != inline_) destroy_all();
+    if (size_ == 1 && data_ == inline_ && inline_[0].kind == OW_VALUE_TENSOR) {
+      detail::tensor_in(inline_[0]).reset();
+    } else if (size_ != 0 || data_ != inline_) {
+      destroy_all();
+    }
   }
 
   // From tensors, numbers, strings, dtypes, `none`, and containers of these.
@@ -46,8 +50,8 @@ class Values {
   void push_copy(const OwValue& borrowed);
   void push_list(Values items);
   void push_tensor(Tensor tensor) {
-    OwValue& slot = append();
-    slot = detail::tensor_value(tensor.release());
+    if (size_ == capacity_) grow();
+    data_[size_++] = detail::tensor_value(tensor.release());
   }
   // Leaves `other[index]` as NONE.
   void push_from(Values& other, size_t index) {
