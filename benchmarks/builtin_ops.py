@@ -1,5 +1,11 @@
 """Every built-in op beside NumPy and PyTorch. Arguments, if any, name the ops to run."""
 
+import os
+
+# Idle OpenMP threads would otherwise spin for 200 ms, on the cores that the next rival needs. Between
+# PyTorch's own calls they still do not sleep.
+os.environ["KMP_BLOCKTIME"] = "2"
+
 import statistics
 import sys
 from collections.abc import Iterator
@@ -22,6 +28,7 @@ def make_arrays(n: int, strided: bool) -> dict[str, np.ndarray]:
     i, j = (rng.integers(-10_000, 10_000, shape, dtype=np.int32) for _ in range(2))
     arrays = {"x": x, "y": y, "p": np.abs(x), "z": x + 1j * y, "i": i, "j": j | 1, "s": j & 15}
     arrays |= {"m": x > 0, "k": y > 0, "at": rng.integers(0, n, shape)}
+    arrays["padded"] = x[None]
     arrays["image"] = x.reshape(max(1, n // 256), 16, min(n // 4, 256), -1)
     arrays = {name: a[..., :: 2 if strided else 1] for name, a in arrays.items()}
     filters = rng.standard_normal((16, 16, 3, 3), dtype=np.float32)
@@ -44,6 +51,7 @@ def main() -> None:
     builtins = {name for name in dir(ow.ops) if isinstance(getattr(ow.ops, name), ow.Op)}
     if missing := builtins - ALIASES - set(CASES):
         raise SystemExit(f"no benchmark for {sorted(missing)}")
+    np.seterr(all="ignore")
     torch.set_num_threads(ow.num_threads())
     print_machine(NumPy=np.__version__, PyTorch=torch.__version__)
     columns = [(size, layout) for size in SIDES for layout in ("dense", "strided")]

@@ -61,7 +61,7 @@ case("logsumexp", "x, 1", "", "torch.logsumexp(x, 1)")
 
 case("reshape", "x, (-1,)", "x.reshape(-1)", "x.reshape(-1)")
 case("transpose", "x, (1, 0)", "x.transpose(1, 0)", "x.permute(1, 0)")
-case("squeeze", "x", "x.squeeze()", "x.squeeze()")
+case("squeeze", "padded", "padded.squeeze()", "padded.squeeze()")
 case("unsqueeze", "x, 0", "np.expand_dims(x, 0)", "x.unsqueeze(0)")
 case("expand", "x, (2, n, n)", "np.broadcast_to(x, (2, n, n))", "x.expand(2, n, n)")
 case("slice", "x, 1, 1, -1", "x[:, 1:-1]", "x[:, 1:-1]")

@@ -18,19 +18,21 @@ struct Order {
   static constexpr Key kSign = Key{1} << (8 * sizeof(Key) - 1);
   static constexpr Key kHighest = static_cast<Key>(~Key{0});
 
-  // `flip` is 0, or all ones to reverse the order. NaN is highest either way if `nan_wins`.
-  static Key key(Key bits, Key flip, bool nan_wins = false) {
+  // Of one element's bits, or a vector of them. `flip` is 0, or all ones to reverse the order. NaN is
+  // highest either way if `nan_wins`.
+  template <typename K>
+  static K key(K bits, Key flip, bool nan_wins = false) {
     if constexpr (std::is_same_v<T, bool>) {
-      return (bits != 0 ? 1 : 0) ^ flip;
+      return (bits != 0 ? K{} + 1 : K{}) ^ flip;
     } else if constexpr (std::is_integral_v<T>) {
-      return bits ^ (std::is_signed_v<T> ? kSign : 0) ^ flip;
+      return bits ^ static_cast<Key>((std::is_signed_v<T> ? kSign : 0) ^ flip);
     } else {
       constexpr int kFraction = fraction_bits();
       constexpr Key kInfinity = (kSign - 1) >> kFraction << kFraction;
-      const Key size = bits & ~kSign;
-      const Key rank = (bits & kSign) != 0 ? kSign - size : kSign + size;
+      const K size = bits & static_cast<Key>(~kSign);
+      const K rank = bits >= kSign ? kSign - size : kSign + size;
       const Key nan = nan_wins ? kHighest : kHighest ^ flip;
-      return size > kInfinity ? nan : rank ^ flip;
+      return size > kInfinity ? K{} + nan : rank ^ flip;
     }
   }
 

@@ -8,7 +8,7 @@ namespace opwright::ops {
 // The sum of term(i, count) over vectors that start at i and have `count` lanes in the row. Lanes
 // add a few terms each, and double precision carries the rest.
 template <typename T, typename Term>
-double sum_of_vectors(int64_t length, const Term& term) {
+[[gnu::always_inline]] inline double sum_of_vectors(int64_t length, const Term& term) {
   using V = simd::Vector<T>;
   constexpr int64_t kLanes = simd::kLanes<T>;
   constexpr int64_t kBlock = 16 * kLanes;
@@ -20,8 +20,8 @@ double sum_of_vectors(int64_t length, const Term& term) {
     total += simd::sum(lanes);
   }
   if (whole == length) return total;
-  const V tail = term(whole, length - whole);
-  return total + simd::sum(simd::load_first<V>(&tail, length - whole));
+  const auto inside = simd::lane_numbers<V>() < static_cast<int32_t>(length - whole);
+  return total + simd::sum(inside ? term(whole, length - whole) : V{});
 }
 
 // The sum of function(row[i]...), where `function` takes vectors.

@@ -23,12 +23,21 @@ struct Search {
     int64_t begin;
   };
 
+  using Keys = simd::Vector<Key>;
+  static constexpr int64_t kLanes = simd::kLanes<Key>;
+
   Key key_at(int64_t i) const { return Order<T>::key(line[i], flip, true); }
+  Keys keys_at(int64_t i) const { return Order<T>::key(simd::load<Keys>(line + i), flip, true); }
 
   Key best_key(int64_t begin, int64_t end) const {
-    Key best = 0;
-    for (int64_t i = begin; i < end; ++i) best = simd::max(best, key_at(i));
-    return best;
+    if (end - begin < kLanes) {
+      Key best = 0;
+      for (int64_t i = begin; i < end; ++i) best = simd::max(best, key_at(i));
+      return best;
+    }
+    Keys best = keys_at(end - kLanes);  // It may overlap the vector before.
+    for (int64_t i = begin; i + kLanes < end; i += kLanes) best = simd::max(best, keys_at(i));
+    return simd::largest(best);
   }
 
   Best best_block(int64_t begin, int64_t end) const {
@@ -50,8 +59,10 @@ struct Search {
 
   int64_t position(int64_t length) const {
     auto [key, at] = length > kSpan ? best_span(length) : best_block(0, length);
-    constexpr int64_t kStride = 2 * simd::kLanes<Key>;
-    while (at + kStride <= length && best_key(at, at + kStride) != key) at += kStride;
+    for (; at + kLanes <= length; at += kLanes) {
+      const auto matches = keys_at(at) == key;
+      if (simd::any(matches)) return at + simd::first(matches);
+    }
     while (key_at(at) != key) ++at;
     return at;
   }

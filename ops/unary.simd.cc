@@ -25,6 +25,19 @@ Tensor cast_kernel(const Tensor& x, DataType dtype) {
   return use_reference() ? reference::cast(x, dtype) : x.cast(dtype);
 }
 
+struct Part {
+  static constexpr Rule kRule{kAnything, Operands::kPromoted, Gives::kRealPart};
+};
+
+template <int Index>
+Tensor part_kernel(const Tensor& x) {
+  const DataType dtype = result_type(x);  // narrower than its own for a plain number
+  if (!is_complex(dtype)) return Index == 0 ? as_dtype(x, dtype) : zeros_like(x, dtype);
+  Shape strides = x.strides();
+  for (int axis = 0; axis < x.ndim(); ++axis) strides[axis] *= 2;
+  return as_dtype(x, dtype).reinterpret(real_dtype(dtype), x.dims(), strides, Index);
+}
+
 DataType cast_dtype(DataType /*x*/, DataType dtype) { return dtype; }
 
 // These ops are linear, so their gradients are built-ins too, for complex numbers as well.
@@ -74,9 +87,9 @@ OW_UNARY(bitwise_invert, BitwiseInvert, "Flips each bit.").Alias("bitwise_not");
 
 OW_UNARY(conj, Conj, "The complex conjugate.");
 OW_UNARY_GRAD(conj).SetKernelFn(OW_KERNEL(conj_grad));
-OW_UNARY(real, RealPart, "The real part, as a copy.");
+OW_UNARY_WITHOUT_KERNEL(real, Part, "A view of the real part.").SetKernelFn(OW_KERNEL(part_kernel<0>));
 OW_UNARY_GRAD(real).SetKernelFn(OW_KERNEL(same_grad));
-OW_UNARY(imag, ImagPart, "The imaginary part, as a copy.");
+OW_UNARY_WITHOUT_KERNEL(imag, Part, "A view of the imaginary part, or zeros for a real array.").SetKernelFn(OW_KERNEL(part_kernel<1>));
 OW_UNARY_GRAD(imag).SetKernelFn(OW_KERNEL(imag_grad));
 
 OW_UNARY_WITHOUT_KERNEL(leaky_relu, LeakyRelu, "x where x > 0, else x * negative_slope.")

@@ -260,8 +260,9 @@ typedef struct OwRuntime {
   OwError* (*wrap)(void* data, const int64_t* shape, const int64_t* strides, int32_t ndim,
                    int32_t dtype, OwDevice device, void (*deleter)(void* owner), void* owner,
                    OwTensor** result);
-  /* `offset` counts elements from the first one of `base`. NULL strides mean dense. */
-  OwError* (*view)(const OwTensor* base, int64_t offset, const int64_t* shape,
+  /* Sees the bytes of `base` as `dtype`, whose elements `offset` counts from the first one of `base`.
+   * NULL strides mean dense. */
+  OwError* (*view)(const OwTensor* base, int32_t dtype, int64_t offset, const int64_t* shape,
                    const int64_t* strides, int32_t ndim, OwTensor** result);
   /* Makes `*tensor`, created if NULL, a dense tensor of this description, for all who hold it. It
    * keeps storage that is large enough and on `device`; else it gets new storage if `allocate`,

@@ -9,7 +9,7 @@
 //
 // The operator must be associative and commutative, up to rounding. If it never rounds, a member
 // `static constexpr bool kAnyOrder = true` lets the runtime follow memory instead. That is assumed
-// of integer states.
+// of integer states. With `kTakesVectors`, the operator is also given simd::Vector of any width.
 #pragma once
 
 #include <opwright/axes.h>
@@ -43,10 +43,35 @@ struct Fold {
     }
   }
 
+  // Four chains of operations hide the latency of each.
+  static State of_vectors(const Reducer& reducer, const State* row, int64_t count) {
+    using V = simd::Vector<State>;
+    constexpr int64_t kStep = simd::kLanes<State>;
+    const State identity = reducer.template identity<State>();
+    V a = simd::load<V>(row);
+    int64_t i = kStep;
+    if (count >= 4 * kStep) {
+      V b = simd::load<V>(row + kStep);
+      V c = simd::load<V>(row + 2 * kStep);
+      V d = simd::load<V>(row + 3 * kStep);
+      for (i = 4 * kStep; i + 4 * kStep <= count; i += 4 * kStep) {
+        a = reducer(a, simd::load<V>(row + i));
+        b = reducer(b, simd::load<V>(row + i + kStep));
+        c = reducer(c, simd::load<V>(row + i + 2 * kStep));
+        d = reducer(d, simd::load<V>(row + i + 3 * kStep));
+      }
+      a = reducer(reducer(a, b), reducer(c, d));
+    }
+    for (; i < count; i += kStep) a = reducer(a, simd::load_first<V>(row + i, simd::min(kStep, count - i), identity));
+    return simd::reduce(a, reducer);
+  }
+
   static State of_row(const Reducer& reducer, const Item* row, int64_t count) {
     State state = reducer.template identity<State>();
     int64_t done = 0;
-    if (count >= kLanes) {
+    if constexpr (kTakesVectors<Reducer> && std::is_floating_point_v<State>) {
+      if (count >= simd::kLanes<State>) return of_vectors(reducer, row, count);
+    } else if (count >= kLanes) {
       Item lanes[kLanes];
       __builtin_memcpy(lanes, row, sizeof lanes);
       for (done = kLanes; done + kLanes <= count; done += kLanes) into(reducer, lanes, row + done, kLanes);

@@ -5,6 +5,7 @@
 
 #include <opwright/half.h>
 
+#include <cstddef>
 #include <cstdint>
 #include <utility>
 
@@ -53,17 +54,48 @@ V load(const void* from) {
   return vector;
 }
 
-// The first `count` lanes, and `padding` in the rest.
+#if defined(__AVX512BW__) && !defined(__CUDACC__)
+#define OW_HAS_BYTE_MASKS  // Assembly, since <immintrin.h> would triple the time of a build.
+#endif
+
+// The first `count` lanes, and `padding` in the rest. It reads nothing past them.
 template <typename V>
 V load_first(const void* from, int64_t count, Element<V> padding = 0) {
+  if (count == kLanesOf<V>) return load<V>(from);
   V vector = splat<V>(padding);
+#ifdef OW_HAS_BYTE_MASKS
+  const uint64_t bytes = (uint64_t{1} << count * sizeof(Element<V>)) - 1;
+  __asm__("vmovdqu8 (%1), %0%{%2%}" : "+v"(vector) : "r"(from), "Yk"(bytes) : "memory");
+#else
   __builtin_memcpy(&vector, from, count * sizeof(Element<V>));
+#endif
   return vector;
 }
 
+// Writes the first `count` lanes.
 template <typename V>
 void store(void* to, V vector, int64_t count = kLanesOf<V>) {
-  __builtin_memcpy(to, &vector, count * sizeof(Element<V>));
+  if (count == kLanesOf<V>) {
+    __builtin_memcpy(to, &vector, sizeof vector);
+    return;
+  }
+#ifdef OW_HAS_BYTE_MASKS
+  const uint64_t bytes = (uint64_t{1} << count * sizeof(Element<V>)) - 1;
+  __asm__ volatile("vmovdqu8 %0, (%1)%{%2%}" : : "v"(vector), "r"(to), "Yk"(bytes) : "memory");
+#else
+  const V copy = vector;  // Taking the address of the original would keep it out of registers.
+  __builtin_memcpy(to, &copy, count * sizeof(Element<V>));
+#endif
+}
+
+#undef OW_HAS_BYTE_MASKS
+
+// The lanes' numbers: 0, 1, 2, ...
+template <typename V>
+Mask<V> lane_numbers() {
+  Mask<V> numbers{};
+  for (int i = 0; i < kLanesOf<V>; ++i) numbers[i] = static_cast<Element<Mask<V>>>(i);
+  return numbers;
 }
 
 template <typename T, typename V>
@@ -113,15 +145,24 @@ void transform(int64_t count, T* out, const Function& function, const In*... in)
   if (i < count) store(out + i, V(function(load_first<V>(in + i, count - i, 1)...)), count - i);
 }
 
+template <int First, typename V, size_t... I>
+Vector<Element<V>, sizeof...(I)> some_lanes(V vector, std::index_sequence<I...> /*lanes*/) {
+#if defined(__clang__) || (__GNUC__ >= 12 && !defined(__CUDACC__))
+  return __builtin_shufflevector(vector, vector, (First + I)...);
+#else
+  return Vector<Element<V>, sizeof...(I)>{vector[First + I]...};
+#endif
+}
+
 // Combines the lanes by halves. `combine` is called with ever narrower vectors.
 template <typename V, typename Combine>
 Element<V> reduce(V vector, const Combine& combine) {
   if constexpr (kLanesOf<V> == 1) {
     return vector[0];
   } else {
-    using Half = Vector<Element<V>, kLanesOf<V> / 2>;
-    const auto* bytes = reinterpret_cast<const char*>(&vector);
-    return reduce(Half(combine(load<Half>(bytes), load<Half>(bytes + sizeof(Half)))), combine);
+    constexpr auto kHalf = std::make_index_sequence<kLanesOf<V> / 2>();
+    const auto low = some_lanes<0>(vector, kHalf);
+    return reduce(decltype(low)(combine(low, some_lanes<kLanesOf<V> / 2>(vector, kHalf))), combine);
   }
 }
 
@@ -138,6 +179,12 @@ template <typename V>
 bool any(V vector) {
   using Words = Vector<uint64_t, sizeof(V) / 8>;
   return reduce(bit_cast<Words>(vector), [](auto a, auto b) { return a | b; }) != 0;
+}
+
+// The lowest lane of a mask that is set. There must be one.
+template <typename M>
+int first(M mask) {
+  return kLanesOf<M> - static_cast<int>(largest(M(mask & (kLanesOf<M> - lane_numbers<M>()))));
 }
 
 }  // namespace opwright::simd

@@ -7,6 +7,7 @@
 namespace opwright::ops {
 
 struct Add : Functor {
+  static constexpr bool kTakesVectors = true;
   static constexpr Rule kRule{kAnything, Operands::kArithmetic};
   static constexpr bool kIgnoresSign = true;
   OW_FOR_ANY_T T operator()(T x, T y) const { return Wrapping<T>(x) + Wrapping<T>(y); }
@@ -20,6 +21,7 @@ struct Subtract : Functor {
 };
 
 struct Multiply : Functor {
+  static constexpr bool kTakesVectors = true;
   static constexpr Rule kRule{kAnything, Operands::kArithmetic};
   static constexpr bool kIgnoresSign = true;
   OW_HOST_DEVICE bool operator()(bool x, bool y) const { return x & y; }
@@ -99,21 +101,31 @@ struct Pow : MathFunctor {
   }
 };
 
+template <typename T, bool = std::is_floating_point_v<T>>
+struct BitsOf {
+  using type = std::conditional_t<sizeof(T) == 4, uint32_t, uint64_t>;
+};
+template <typename V>
+struct BitsOf<V, false> {
+  using type = simd::Bits<V>;
+};
+
 // NaN wins, and +0 is above -0, so the order of operands never matters. A tie splits the gradient.
 template <bool Largest>
 struct Extreme : Functor {
   static constexpr Rule kRule{kOrdered};
   static constexpr bool kLargest = Largest;
   static constexpr bool kAnyOrder = true;
+  static constexpr bool kTakesVectors = true;
 
-  OW_FOR_ANY_T static bool beats(T x, T y) { return Largest ? x > y : x < y; }
+  OW_FOR_ANY_T static auto beats(T x, T y) { return Largest ? x > y : x < y; }
   OW_FOR_ANY_T T operator()(T x, T y) const {
-    if constexpr (std::is_floating_point_v<T>) {
-      using Bits = std::conditional_t<sizeof(T) == 4, uint32_t, uint64_t>;
+    if constexpr (!std::is_integral_v<T>) {
+      using Bits = typename BitsOf<T>::type;
       const auto one_way = simd::bit_cast<Bits>(beats(x, y) ? x : y);
       const auto other_way = simd::bit_cast<Bits>(beats(y, x) ? y : x);
-      const Bits nan = (x != x) | (y != y) ? ~Bits{0} >> 1 : 0;
-      return simd::bit_cast<T>((Largest ? one_way & other_way : one_way | other_way) | nan);
+      const T merged = simd::bit_cast<T>(Bits(Largest ? one_way & other_way : one_way | other_way));
+      return y != y ? y : x != x ? x : merged;
     } else {
       return beats(x, y) ? x : y;
     }
@@ -126,7 +138,7 @@ struct Extreme : Functor {
       return static_cast<T>(Largest ? lowest : lowest - 1);
     }
   }
-  OW_FOR_ANY_T T grad_x(T g, T x, T y) const { return x == y ? g / 2 : beats(y, x) ? 0 : g; }
+  OW_FOR_ANY_T T grad_x(T g, T x, T y) const { return x == y ? g / 2 : beats(y, x) ? T{} : g; }
   OW_FOR_ANY_T T grad_y(T g, T x, T y) const { return grad_x(g, y, x); }
 };
 using Maximum = Extreme<true>;

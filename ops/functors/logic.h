@@ -52,6 +52,7 @@ struct RightShift : Functor {
 
 // The upper bound wins where the two cross.
 struct Clip : Functor {
+  static constexpr bool kTakesVectors = true;
   static constexpr Rule kRule{kOrdered};
   OW_FOR_ANY_T T operator()(T x, T low, T high) const { return Minimum()(Maximum()(x, low), high); }
 };

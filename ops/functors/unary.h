@@ -139,12 +139,12 @@ struct Round : Rounding<Round> {
   OW_FOR_ANY_T static T apply(T x) { return math::rint(x); }
 };
 
-// Works on the two parts of an element, of which a real number's second is 0.
-template <typename Derived, Gives Result>
+// Tests the two parts of an element, of which a real number's second is 0.
+template <typename Derived>
 struct OnParts : Functor {
-  static constexpr Rule kRule{kAnything, Operands::kPromoted, Result};
+  static constexpr Rule kRule{kAnything, Operands::kPromoted, Gives::kBool};
   static constexpr bool kIgnoresSign = true;
-  OW_FOR_ANY_T auto operator()(T x) const {
+  OW_FOR_ANY_T bool operator()(T x) const {
     if constexpr (kIsComplex<T>) {
       return Derived::apply(x.real, x.imag);
     } else {
@@ -152,19 +152,13 @@ struct OnParts : Functor {
     }
   }
 };
-struct RealPart : OnParts<RealPart, Gives::kRealPart> {
-  OW_FOR_ANY_T static T apply(T real, T /*imag*/) { return real; }
-};
-struct ImagPart : OnParts<ImagPart, Gives::kRealPart> {
-  OW_FOR_ANY_T static T apply(T /*real*/, T imag) { return imag; }
-};
-struct IsNan : OnParts<IsNan, Gives::kBool> {
+struct IsNan : OnParts<IsNan> {
   OW_FOR_ANY_T static bool apply(T real, T imag) { return (real != real) | (imag != imag); }
 };
-struct IsFinite : OnParts<IsFinite, Gives::kBool> {
+struct IsFinite : OnParts<IsFinite> {
   OW_FOR_ANY_T static bool apply(T real, T imag) { return (real - real == 0) & (imag - imag == 0); }
 };
-struct IsInf : OnParts<IsInf, Gives::kBool> {
+struct IsInf : OnParts<IsInf> {
   OW_FOR_ANY_T static bool apply(T real, T imag) { return is_infinite(real) | is_infinite(imag); }
   OW_FOR_ANY_T static bool is_infinite(T x) { return (x == x) & (x - x != 0); }
 };
@@ -173,7 +167,7 @@ struct Conj : Functor {
   static constexpr Rule kRule{kAnything};
   static constexpr bool kIgnoresSign = true;
   OW_FOR_ANY_T T operator()(T x) const {
-    if constexpr (kIsComplex<T>) x.imag = -x.imag;
+    if constexpr (kIsComplex<T>) return {x.real, -x.imag};
     return x;
   }
 };

@@ -44,12 +44,6 @@ Complex as_complex(T x) {
 Complex as_complex(Complex z) { return z; }
 
 template <typename T>
-T real_part(T x) {
-  return x;
-}
-double real_part(Complex z) { return z.real(); }
-
-template <typename T>
 T conjugate(T x) {
   return x;
 }
@@ -151,8 +145,6 @@ OW_FORMULA(silu, Silu, x * logistic(x));
 OW_DERIVATIVE(silu, Silu, g * logistic(x) * (1 + x * logistic(-x)));
 
 OW_FORMULA(conj, Conj, conjugate(x));
-OW_FORMULA(real, RealPart, real_part(x));
-OW_FORMULA(imag, ImagPart, as_complex(x).imag());
 OW_FORMULA(isnan, IsNan, std::isnan(as_complex(x).real()) || std::isnan(as_complex(x).imag()));
 OW_FORMULA(isinf, IsInf, std::isinf(as_complex(x).real()) || std::isinf(as_complex(x).imag()));
 OW_FORMULA(isfinite, IsFinite, std::isfinite(as_complex(x).real()) && std::isfinite(as_complex(x).imag()));

@@ -17,8 +17,7 @@ void push_real(sdk::Values& values, py::handle object, const Subject& subject) {
   values.push(real);
 }
 
-void push_integer(sdk::Values& values, py::handle object, uint32_t element, const Subject& subject) {
-  const py::object integer = owned(PyNumber_Index(object.ptr()));
+void push_integer(sdk::Values& values, py::handle integer, uint32_t element, const Subject& subject) {
   int overflow = 0;
   const int64_t number = PyLong_AsLongLongAndOverflow(integer.ptr(), &overflow);
   if (overflow == 0) return values.push(number);
@@ -34,7 +33,10 @@ void push_integer(sdk::Values& values, py::handle object, uint32_t element, cons
 void push_list(sdk::Values& values, py::handle sequence, uint32_t type, const Subject& subject) {
   const uint32_t item_type = (type & OW_TYPE_LIST_MASK) == 0 ? uint32_t{OW_TYPE_INT64} : (type & ~OW_TYPE_OPTIONAL) - OW_TYPE_LIST;
   sdk::Values items;
-  for (const py::handle item : sequence) push_plain(items, item, item_type, subject);
+  const py::object fixed = owned(PySequence_Tuple(sequence.ptr()));
+  for (PyObject* item : std::span(PySequence_Fast_ITEMS(fixed.ptr()), PyTuple_GET_SIZE(fixed.ptr()))) {
+    push_plain(items, item, item_type, subject);
+  }
   values.push_list(std::move(items));
 }
 

@@ -32,7 +32,7 @@ Tensor allocate_output(Dims shape, DataType dtype, Operands inputs) {
   const Tensor block = allocate_tensor(permuted, dtype, CPUPlace());
   int64_t strides[OW_MAX_RANK];
   for (int i = 0; i < shape.size(); ++i) strides[order[i]] = block.strides()[i];
-  return view_of(block.handle(), 0, shape, strides);
+  return view_of(block.handle(), dtype, 0, shape, strides);
 }
 
 void run_dense(const OwElementwise& job, Operands operands, int64_t grain) {

@@ -2,9 +2,8 @@
 
 #include <algorithm>
 #include <cstdlib>
-#include <vector>
 
-#include "sdk/core/tensor_impl.h"
+#include "sdk/core/tiling.h"
 
 namespace opwright::sdk {
 namespace {
@@ -51,16 +50,14 @@ bool may_overlap(const Tensor& a, const Tensor& b) {
 
 bool may_overlap_itself(const Tensor& tensor) {
   if (tensor.is_contiguous()) return false;
-  std::vector<std::pair<int64_t, int64_t>> steps_and_sizes;
-  for (int axis = 0; axis < tensor.ndim(); ++axis) {
-    const int64_t size = tensor.dims()[axis];
-    if (size > 1) steps_and_sizes.emplace_back(std::abs(tensor.strides()[axis]), size);
-  }
-  std::ranges::sort(steps_and_sizes);
+  // Each axis must step past all that the faster ones cover.
+  const Shape order = memory_order(tensor.header());
   int64_t covered = 1;
-  for (const auto& [step, size] : steps_and_sizes) {
-    if (step < covered) return true;
-    covered += step * (size - 1);
+  for (int i = order.size() - 1; i >= 0; --i) {
+    const int64_t reach = tensor.dims()[order[i]] - 1;
+    const int64_t step = std::abs(tensor.strides()[order[i]]);
+    if (reach > 0 && step < covered) return true;
+    covered += step * reach;
   }
   return false;
 }

@@ -59,12 +59,12 @@ class Pass {
 
   void run() {
     const bool crosses_memory = along_rows_ != is_run_fastest();
-    tile_bytes_ = crosses_memory ? kTransposedTileBytes : kTileBytes;
+    tile_bytes_ = crosses_memory ? kTransposedTileBytes : along_rows_ ? kTileBytes : 2 * kTileBytes;
     tile_bytes_ = std::max(tile_bytes_, along_rows_ ? length_ * item_ : 0);
     const int64_t capacity = tile_bytes_ / item_;
     const int64_t rows_wanted = along_rows_ ? length_ : crosses_memory ? std::min<int64_t>(length_, 32) : 1;
     const Tiling tiling(grid_, Operands(operands_, views_.size()),
-                        {.capacity = capacity / rows_wanted, .single_rows = true});
+                        {.capacity = capacity / rows_wanted, .rows = TilePlan::Rows::kSingle});
     const int64_t work = tiling.tile_size() * length_ * item_ * std::max<int64_t>(map_.cost, 1);
     parallel_for(tiling.count(), kGrainBytes / work,
                  [&](int64_t begin, int64_t end) { fold_tiles(tiling, begin, end); });

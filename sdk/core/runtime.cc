@@ -77,9 +77,9 @@ constinit const OwRuntime kRuntimeTable{
           });
         },
     .view =
-        [](const OwTensor* base, int64_t offset, const int64_t* shape, const int64_t* strides,
+        [](const OwTensor* base, int32_t dtype, int64_t offset, const int64_t* shape, const int64_t* strides,
            int32_t ndim, OwTensor** result) {
-          return guarded([&] { *result = view_of(base, offset, {shape, ndim}, strides).release(); });
+          return guarded([&] { *result = view_of(base, DataType{dtype}, offset, {shape, ndim}, strides).release(); });
         },
     .redefine =
         [](OwTensor** tensor, const int64_t* shape, int32_t ndim, int32_t dtype, OwDevice device,

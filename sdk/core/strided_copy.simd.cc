@@ -2,6 +2,7 @@
 
 #include <opwright/simd.h>
 
+#include <cstdlib>
 #include <cstring>
 
 namespace opwright::sdk::OW_SET {
@@ -66,7 +67,7 @@ void copy_block(void* destination, TileSteps to, const void* source, TileSteps f
 
   if constexpr (sizeof(T) < 16) {
     constexpr int64_t kN = 16 / sizeof(T);
-    if (to.column == 1 && from.row == 1 && from.column != 1 && rows >= kN && columns >= kN) {
+    if (to.column == 1 && from.row == 1 && std::abs(from.column) > 1 && rows >= kN && columns >= kN) {
       // The last square of each direction overlaps the one before, in place of a tail loop.
       for (int64_t c = 0; c < columns; c += kN) {
         const int64_t column = std::min(c, columns - kN);

@@ -172,11 +172,10 @@ Tensor wrap_memory(const ForeignMemory& memory) {
   return Tensor::adopt(tensor.release());
 }
 
-Tensor view_of(const OwTensor* base, int64_t offset, Dims shape, const int64_t* strides) {
+Tensor view_of(const OwTensor* base, DataType dtype, int64_t offset, Dims shape, const int64_t* strides) {
   if (base == nullptr || base->data == nullptr) {
     fail(OW_ERROR_VALUE, "a tensor without storage has no views");
   }
-  const DataType dtype{base->dtype};
   Storage* const storage = impl_of(base).storage.get();
   auto* first = static_cast<std::byte*>(base->data);
   const int64_t count = checked_count(shape, dtype);
@@ -186,6 +185,9 @@ Tensor view_of(const OwTensor* base, int64_t offset, Dims shape, const int64_t* 
     if (start + extent.low < 0 || start + extent.high > storage->bytes) {
       fail(OW_ERROR_VALUE, "a view of shape ", shape, " at offset ", offset,
            " reaches outside its storage of ", storage->bytes, " bytes");
+    }
+    if (dtype != DataType{base->dtype} && reinterpret_cast<uintptr_t>(first) % size_of(dtype) != 0) {
+      fail(OW_ERROR_VALUE, "the first element is not aligned for ", dtype);
     }
     first += offset * size_of(dtype);
   }
@@ -198,7 +200,7 @@ Tensor view_of(const OwTensor* base, int64_t offset, Dims shape, const int64_t* 
 }
 
 Tensor alias_of(const Tensor& tensor) {
-  return view_of(tensor.handle(), 0, tensor.dims(), tensor.strides().data());
+  return view_of(tensor.handle(), tensor.dtype(), 0, tensor.dims(), tensor.strides().data());
 }
 
 Tensor number_tensor(Scalar number) {

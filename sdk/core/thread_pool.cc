@@ -55,12 +55,13 @@ class Signal {
   void wait(const Condition& done) {
     const auto deadline = std::chrono::steady_clock::now() + kSpinTime;
     do {
-      for (int spin = 0; spin < 16; ++spin) {
+      for (int spin = 0; spin < 64; ++spin) {
         if (done()) return;
 #ifdef __x86_64__
         __builtin_ia32_pause();
 #endif
       }
+      std::this_thread::yield();  // The thread that we wait for may need this very core.
     } while (std::chrono::steady_clock::now() < deadline);
     std::unique_lock lock(mutex_);
     ++sleepers_;

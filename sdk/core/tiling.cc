@@ -19,14 +19,14 @@ Tiling::Tiling(Dims shape, Operands operands, const TilePlan& plan)
 
   const int64_t capacity = plan.capacity;
   const int64_t columns = axes_[0].size;
-  const int transposed = plan.single_rows ? 0 : transposed_axis();
+  const int transposed = plan.rows == TilePlan::Rows::kSingle ? 0 : transposed_axis();
   if (transposed != 0) {
     std::rotate(axes_ + 1, axes_ + transposed, axes_ + transposed + 1);
     tile_columns_ = std::min(columns, std::max(kTransposedColumns, capacity / axes_[1].size));
   } else {
     tile_columns_ = std::min(columns, capacity);
   }
-  const bool single_rows = plan.single_rows || (transposed == 0 && columns >= kLongRow);
+  const bool single_rows = plan.rows == TilePlan::Rows::kSingle || (plan.rows == TilePlan::Rows::kSingleIfUseful && transposed == 0 && has_long_separate_rows());
   tile_rows_ = single_rows ? 1 : std::min(axes_[1].size, capacity / tile_columns_);
   for (int axis = 0; axis < rank_; ++axis) count_ *= (axes_[axis].size - 1) / jump(axis) + 1;
 }
@@ -65,6 +65,14 @@ int Tiling::transposed_axis() const {
     if (fastest != 0) return fastest;
   }
   return 0;
+}
+
+bool Tiling::has_long_separate_rows() const {
+  for (int i = 0; i < operands_ && axes_[0].size >= kLongRow; ++i) {
+    const TileSteps step = steps(i);
+    if (step.column == 1 && step.row != axes_[0].size && step.row != 0) return true;
+  }
+  return false;
 }
 
 void Tiling::seek(int64_t number, int64_t* position, Tile& tile) const {

@@ -28,12 +28,15 @@ struct TileSteps {
 };
 
 struct TilePlan {
+  // A loop can use one long row where it lies, but several only once they are gathered.
+  enum class Rows : uint8_t { kSingle, kSingleIfUseful, kSeveral };
+
   int64_t capacity;  // elements in a tile, at most
   // Otherwise axes are taken in the order in which the first operand lies in memory.
   bool row_major = false;
   // With `row_major`: a tile's row never spans two rows of the shape.
   bool keep_last_axis = false;
-  bool single_rows = false;
+  Rows rows = Rows::kSingleIfUseful;
 };
 
 // Axes that every operand walks as one are merged. Columns run along the last axis that remains;
@@ -69,6 +72,7 @@ class Tiling {
 
   void merge_axes(Dims shape, Operands operands, const TilePlan& plan);
   int transposed_axis() const;
+  bool has_long_separate_rows() const;
   int64_t jump(int axis) const { return axis == 0 ? tile_columns_ : axis == 1 ? tile_rows_ : 1; }
   void seek(int64_t number, int64_t* position, Tile& tile) const;
   void advance(int64_t* position, Tile& tile) const;

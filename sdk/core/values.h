@@ -35,7 +35,9 @@ class Values {
 
   template <typename Item>
   void push(const Item& item) {
-    if constexpr (detail::kHasValue<Item>) {
+    if constexpr ((std::is_arithmetic_v<Item> && !std::is_same_v<Item, char>) || std::is_same_v<Item, DataType>) {
+      append() = detail::value_of(item);
+    } else if constexpr (detail::kHasValue<Item>) {
       push_copy(detail::value_of(item));
     } else if constexpr (std::ranges::range<Item>) {
       Values list;
@@ -43,7 +45,7 @@ class Values {
       push_list(std::move(list));
     } else {
       static_assert(std::is_same_v<Item, none_t>, "this type cannot be passed to an op");
-      push_copy(OwValue{});
+      append();
     }
   }
   // A deep copy, in which OW_VALUE_INTS becomes an ordinary list.

@@ -39,7 +39,7 @@ __device__ void differentiable_binary(T* x) {
 
 template <typename T>
 __device__ void on_any_real(T* x) {
-  unary<T, Negative, Sign, Abs, Square, Floor, Ceil, Round, Relu, Scale, Conj, RealPart, ImagPart, IsNan, IsInf, IsFinite>(x);
+  unary<T, Negative, Sign, Abs, Square, Floor, Ceil, Round, Relu, Scale, Conj, IsNan, IsInf, IsFinite>(x);
   binary<T, Add, Subtract, Multiply, FloorDivide, Remainder, Pow, Maximum, Minimum, Equal, NotEqual, Less, LessEqual, Greater, GreaterEqual>(x);
   x[0] = Where()(x[3] != 0, Clip()(x[0], x[1], x[2]), Add()(Maximum().identity<T>(), Add().identity<T>()));
 }

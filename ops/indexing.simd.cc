@@ -13,24 +13,24 @@
 namespace opwright::ops {
 namespace {
 
-// As int64. Throws unless each lies in [-size, size).
+// Dense and int64. Throws unless each lies in [-size, size).
 Tensor checked_indices(const Tensor& indices, const Tensor& x, int axis) {
   require_kind(indices, "indices", kIntegers);
-  if (indices.numel() == 0) return as_dtype(indices, DataType::INT64);
-  const int64_t size = x.dim(axis);
-  const auto refuse_unless = [&](bool inside, auto index) {
-    OW_CHECK_VALUE(inside, "index ", index, " is out of range for axis ", axis, " of shape ", x.dims());
-  };
-  if (is_unsigned(indices.dtype())) {
-    const uint64_t highest = *as_dtype(max(indices), DataType::UINT64).data<uint64_t>();
-    refuse_unless(highest < static_cast<uint64_t>(size), highest);
-  } else {
-    for (const Tensor& extreme : {min(indices), max(indices)}) {
-      const int64_t index = *as_dtype(extreme, DataType::INT64).data<int64_t>();
-      refuse_unless(index >= -size && index < size, index);
-    }
-  }
-  return as_dtype(indices, DataType::INT64);
+  Tensor dense = as_dtype(indices, DataType::INT64).contiguous();
+  // A huge uint64 has wrapped to a negative number, which must not count from the end.
+  const bool natural = is_unsigned(indices.dtype());
+  const uint64_t below = natural ? 0 : x.dim(axis);
+  const auto is_outside = [below, span = below + x.dim(axis)](uint64_t index) { return index + below >= span; };
+  const auto* values = static_cast<const uint64_t*>(dense.data());
+  parallel_for(dense.numel(), [&](int64_t begin, int64_t end) {
+    uint64_t outside = 0;
+    for (int64_t i = begin; i < end; ++i) outside |= is_outside(values[i]) ? 1 : 0;
+    if (outside == 0) return;
+    const uint64_t index = *std::find_if(values, values + end, is_outside);
+    OW_CHECK_VALUE(false, "index ", natural ? Scalar(index) : Scalar(static_cast<int64_t>(index)),
+                   " is out of range for axis ", axis, " of shape ", x.dims());
+  });
+  return dense;
 }
 
 // A tensor of shape (outer, axis, inner).
@@ -62,7 +62,11 @@ void take_as(Grid<T> out, Grid<const T> x, Grid<const int64_t> indices, int64_t 
     for (int64_t outer = begin / out.size, first = begin % out.size; begin < end; ++outer, first = 0) {
       const int64_t last = std::min(out.size, first + end - begin);
       T* __restrict to = &out.at(outer, first, 0);
-      if (inners == 1) {
+      if (inners == 1 && x.step == 1 && indices.step == 1) {
+        const T* const line = &x.at(outer, 0, 0);
+        const int64_t* const at = &indices.at(outer, 0, 0);
+        for (int64_t j = first; j < last; ++j) *to++ = line[at[j] + (at[j] >> 63 & x.size)];
+      } else if (inners == 1) {
         for (int64_t j = first; j < last; ++j) *to++ = x.at(outer, indices.at(outer, j, 0), 0);
       }
       for (int64_t j = first; inners > 1 && j < last; ++j, to += inners) {
