@@ -2,9 +2,10 @@
 
 import os
 
-# Idle OpenMP threads would otherwise spin for 200 ms, on the cores that the next rival needs. Between
-# PyTorch's own calls they still do not sleep.
-os.environ["KMP_BLOCKTIME"] = "2"
+# Idle OpenMP and OpenBLAS threads would otherwise spin for 100 ms or more, on the cores that the next
+# rival needs. With a few milliseconds, they still never sleep between their own library's calls.
+os.environ["KMP_BLOCKTIME"] = "5"
+os.environ["OPENBLAS_THREAD_TIMEOUT"] = "23"
 
 import statistics
 import sys
@@ -18,7 +19,16 @@ from op_cases import CASES
 from timing import print_header, print_machine, print_row, spell, time_statements
 
 SIDES = {"1K": 32, "64K": 256, "16M": 4096}
-ALIASES = {"astype", "bitwise_not", "broadcast_to", "cumulative_sum", "expand_dims", "permute_dims", "select", "take"}
+ALIASES = {
+    "astype",
+    "bitwise_not",
+    "broadcast_to",
+    "cumulative_sum",
+    "expand_dims",
+    "permute_dims",
+    "select",
+    "take",
+}
 
 
 def make_arrays(n: int, strided: bool) -> dict[str, np.ndarray]:
@@ -42,9 +52,13 @@ def run(n: int, strided: bool, chosen: list[str]) -> Iterator[tuple[str, dict[st
     tensors = {name: torch.from_numpy(a) for name, a in arrays.items()} | common
     for name in chosen:
         ours, in_numpy, in_torch = CASES[name]
-        statements = {"opwright": (ours, names), "NumPy": (in_numpy, names), "PyTorch": (in_torch, tensors)}
+        statements = {
+            "opwright": (ours, names),
+            "NumPy": (in_numpy, names),
+            "PyTorch": (in_torch, tensors),
+        }
         present = {rival: pair for rival, pair in statements.items() if pair[0]}
-        yield name, time_statements(present, rounds=3 if n > 1000 else 5, seconds=0.005, pause=0.01)
+        yield name, time_statements(present, rounds=3, seconds=0.015, pause=0.01)
 
 
 def main() -> None:
@@ -61,20 +75,31 @@ def main() -> None:
         for size, layout in columns
         for name, seconds in run(SIDES[size], layout == "strided", chosen)
     }
-    ratios = {key: min(t for r, t in s.items() if r != "opwright") / s["opwright"] for key, s in results.items()}
+    ratios = {
+        key: min(t for r, t in s.items() if r != "opwright") / s["opwright"]
+        for key, s in results.items()
+    }
 
     print_header("Op", *map(" ".join, columns))
     for name in chosen:
-        cells = [f"{spell(results[name, *c]['opwright'])}, {ratios[name, *c]:.2f}x" for c in columns]
+        cells = [
+            f"{spell(results[name, *c]['opwright'])}, {ratios[name, *c]:.2f}x" for c in columns
+        ]
         print_row([name, *cells])
     means = [statistics.geometric_mean(ratios[name, *c] for name in chosen) for c in columns]
     print_row(["Geometric mean", *(f"{mean:.2f}x" for mean in means)])
-    print(f"\nGeometric mean of all {len(ratios)} cases: {statistics.geometric_mean(ratios.values()):.2f}x;", end=" ")
+    print(
+        f"\nGeometric mean of all {len(ratios)} cases: {statistics.geometric_mean(ratios.values()):.2f}x;",
+        end=" ",
+    )
     print(f"{sum(ratio < 0.9 for ratio in ratios.values())} are under 0.9x")
 
     print_header("Worst cases", "opwright", "NumPy", "PyTorch", "Ratio")
     for key in sorted(ratios, key=ratios.__getitem__)[:10]:
-        times = [spell(results[key][r]) if r in results[key] else "" for r in ("opwright", "NumPy", "PyTorch")]
+        times = [
+            spell(results[key][r]) if r in results[key] else ""
+            for r in ("opwright", "NumPy", "PyTorch")
+        ]
         print_row([" ".join(key), *times, f"{ratios[key]:.2g}x"])
 
 

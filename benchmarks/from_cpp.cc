@@ -19,7 +19,9 @@ void report(const char* title, int repeats, const Job& job) {
   for (double& sample : samples) {
     const auto start = std::chrono::steady_clock::now();
     for (int i = 0; i < repeats; ++i) job();
-    sample = std::chrono::duration<double, std::micro>(std::chrono::steady_clock::now() - start).count() / repeats;
+    sample = std::chrono::duration<double, std::micro>(std::chrono::steady_clock::now() - start)
+                 .count() /
+             repeats;
   }
   std::ranges::sort(samples);
   std::printf("| %s | %.4g µs |\n", title, samples[samples.size() / 2]);
@@ -29,7 +31,9 @@ void report(const char* title, int repeats, const Job& job) {
 
 int main() try {
   const ow::extension_utils::ScratchDirectory cache(std::filesystem::temp_directory_path());
-  const ow::sdk::BuildOptions options{.name = "relu", .sources = {OW_SOURCE_DIR "/examples/relu/relu.cc"}, .cache_directory = cache.path()};
+  const ow::sdk::BuildOptions options{.name = "relu",
+                                      .sources = {OW_SOURCE_DIR "/examples/relu/relu.cc"},
+                                      .cache_directory = cache.path()};
   const ow::sdk::Op& relu = ow::sdk::load(options).op("custom_relu");
   const ow::Tensor small = ow::arange(-8.0, 8.0);
   const ow::Tensor large = ow::arange(0.0, 1 << 24);

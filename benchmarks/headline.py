@@ -35,7 +35,9 @@ def report(title: str, seconds: dict[str, float]) -> None:
     print_row([title, spell(ours), peers, f"{min(seconds.values()) / ours:.1f}x"])
 
 
-def race(statements: dict[str, str], names: dict[str, object], rounds: int = 15) -> dict[str, float]:
+def race(
+    statements: dict[str, str], names: dict[str, object], rounds: int = 15
+) -> dict[str, float]:
     return time_statements({rival: (text, names) for rival, text in statements.items()}, rounds)
 
 
@@ -49,7 +51,9 @@ def time_loads(work: Path) -> None:
 
         def measure() -> float:
             if edits:
-                source.write_text(SOURCES[name].read_text().replace("? 0 :", f"? {next(counter)} :"))
+                source.write_text(
+                    SOURCES[name].read_text().replace("? 0 :", f"? {next(counter)} :")
+                )
             cache = work / f"{name}-{'kept' if keeps_cache else next(counter)}"
             return python_output(
                 f"import time, numpy, {module}; source, cache = {str(source)!r}, {str(cache)!r}\n"
@@ -61,13 +65,26 @@ def time_loads(work: Path) -> None:
     report("Build and load, empty cache", in_turns({n: loader(n, True, False) for n in LOADERS}, 7))
     report("Build and load after an edit", in_turns({n: loader(n, True, True) for n in LOADERS}, 7))
     time.sleep(2)  # Until then the cache rereads the edited file rather than trust its times.
-    report("Cached load in a new process", in_turns({n: loader(n, False, True) for n in LOADERS}, 15))
+    report(
+        "Cached load in a new process", in_turns({n: loader(n, False, True) for n in LOADERS}, 15)
+    )
 
 
 def time_calls(work: Path) -> None:
     includes = [f"-I{pybind11.get_include()}", f"-I{sysconfig.get_path('include')}"]
-    flags = ["-std=c++17", "-O3", "-march=native", "-DNDEBUG", "-fvisibility=hidden", "-shared", "-fPIC"]
-    subprocess.run(["c++", *flags, *includes, HERE / "peers/pybind_relu.cc", "-o", work / "pybind_relu.so"], check=True)
+    flags = [
+        "-std=c++17",
+        "-O3",
+        "-march=native",
+        "-DNDEBUG",
+        "-fvisibility=hidden",
+        "-shared",
+        "-fPIC",
+    ]
+    subprocess.run(
+        ["c++", *flags, *includes, HERE / "peers/pybind_relu.cc", "-o", work / "pybind_relu.so"],
+        check=True,
+    )
     sys.path.append(str(work))
     x = np.random.default_rng(0).standard_normal(16, dtype=np.float32)
     names = {
@@ -75,7 +92,9 @@ def time_calls(work: Path) -> None:
         "out": np.empty_like(x),
         "ours": ow.load("relu", SOURCES["opwright"], build_directory=work).custom_relu,
         "bound": importlib.import_module("pybind_relu").relu,
-        "tvm": tvm_ffi.cpp.load("relu", sources=[str(SOURCES["tvm-ffi"])], build_directory=str(work / "tvm")).relu,
+        "tvm": tvm_ffi.cpp.load(
+            "relu", sources=[str(SOURCES["tvm-ffi"])], build_directory=str(work / "tvm")
+        ).relu,
     }
     calls = {"opwright": "ours(x)", "pybind11": "bound(x)", "tvm-ffi": "tvm(x, out)"}
     report("Call on 16 floats", race(calls, names))
@@ -89,7 +108,10 @@ def time_calls(work: Path) -> None:
 
 def time_comparisons() -> None:
     rng = np.random.default_rng(0)
-    statements = {"opwright": "ow.testing.assert_close(a, b)", "NumPy": "np.testing.assert_allclose(a, b, 1.3e-6, 1e-5)"}
+    statements = {
+        "opwright": "ow.testing.assert_close(a, b)",
+        "NumPy": "np.testing.assert_allclose(a, b, 1.3e-6, 1e-5)",
+    }
     for title, shape, view in [
         ("Compare 16M float32", (1 << 24,), np.s_[:]),
         ("The same as 4096 rows, every other column", (4096, 8192), np.s_[:, ::2]),
@@ -115,21 +137,32 @@ def time_ops() -> None:
 
 def print_footprints() -> None:
     peak = "int(open('/proc/self/status').read().split('VmHWM:')[1].split()[0])"
-    setup = "import numpy as np, numpy.testing, opwright as ow; a = np.ones(1 << 24, 'f4'); b = a + 0"
+    setup = (
+        "import numpy as np, numpy.testing, opwright as ow; a = np.ones(1 << 24, 'f4'); b = a + 0"
+    )
     growth = [
         python_output(f"{setup}; before = {peak}; {check}(a, b); print({peak} - before)") / 1024
         for check in ("ow.testing.assert_close", "np.testing.assert_allclose")
     ]
-    print(f"\nPeak memory added by comparing 16M float32: {growth[0]:.2f} MB; NumPy {growth[1]:.0f} MB")
+    print(
+        f"\nPeak memory added by comparing 16M float32: {growth[0]:.2f} MB; NumPy {growth[1]:.0f} MB"
+    )
     script = "import time, numpy; t = time.perf_counter(); import opwright; print(time.perf_counter() - t)"
-    print(f"`import opwright` after NumPy: {spell(in_turns({'': lambda: python_output(script)}, 9)[''])}")
+    print(
+        f"`import opwright` after NumPy: {spell(in_turns({'': lambda: python_output(script)}, 9)[''])}"
+    )
 
 
 def main() -> None:
     # tvm-ffi looks for ninja in PATH.
     os.environ["PATH"] = f"{Path(sys.executable).parent}:{os.environ['PATH']}"
     compiler = subprocess.check_output(["c++", "--version"], text=True).splitlines()[0]
-    print_machine(NumPy=np.__version__, pybind11=pybind11.__version__, **{"tvm-ffi": tvm_ffi.__version__}, compiler=compiler)
+    print_machine(
+        NumPy=np.__version__,
+        pybind11=pybind11.__version__,
+        **{"tvm-ffi": tvm_ffi.__version__},
+        compiler=compiler,
+    )
     print_header("Measure", "opwright", "Peers", "Beats the fastest by")
     with tempfile.TemporaryDirectory() as work:
         time_loads(Path(work))

@@ -9,7 +9,11 @@ CASES: dict[str, tuple[str, str, str]] = {}
 
 def same_everywhere(names: str, arguments: str) -> None:
     for name in names.split():
-        CASES[name] = (f"ops.{name}({arguments})", f"np.{name}({arguments})", f"torch.{name}({arguments})")
+        CASES[name] = (
+            f"ops.{name}({arguments})",
+            f"np.{name}({arguments})",
+            f"torch.{name}({arguments})",
+        )
 
 
 def case(name: str, arguments: str, in_numpy: str, in_torch: str) -> None:
@@ -70,7 +74,9 @@ same_everywhere("concat stack", "(x, y), 1")
 case("split", "x, 2, 1", "np.split(x, 2, 1)", "x.chunk(2, 1)")
 case("gather", "x, rows", "x.take(rows, 0)", "x.index_select(0, rows)")
 case("take_along_axis", "x, at, 1", "np.take_along_axis(x, at, 1)", "x.gather(1, at)")
-case("put_along_axis", "x, at, y, 1", "np.put_along_axis(x.copy(), at, y, 1)", "x.scatter(1, at, y)")
+case(
+    "put_along_axis", "x, at, y, 1", "np.put_along_axis(x.copy(), at, y, 1)", "x.scatter(1, at, y)"
+)
 case("masked_select", "x, m", "x[m]", "x.masked_select(m)")
 same_everywhere("nonzero", "m")
 case("sort", "x", "np.sort(x, stable=True)", "x.sort(stable=True)")

@@ -34,11 +34,13 @@ def time_statements(
     def measure_for(statement: str, names: dict[str, object]) -> Callable[[], float]:
         timer = timeit.Timer(statement, globals=names)
         once = timer.timeit(1)
-        once = timer.timeit(3) / 3 if once < seconds else once
+        if once < 10 * seconds:
+            once = min(timer.repeat(5 if once < seconds else 1, 1))
         count = max(1, int(seconds / once))
 
         def measure() -> float:
             time.sleep(pause)
+            timer.timeit(count // 2)  # Wakes its own threads.
             return timer.timeit(count) / count
 
         return measure

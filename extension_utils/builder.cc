@@ -83,7 +83,8 @@ class Builder {
   Dependencies compile(const Source& source, const fs::path& output) {
     const bool is_cuda = source.language == Language::kCuda;
     PlainPaths plain;
-    const Commands::Spelling spell = is_cuda ? Commands::Spelling(std::ref(plain)) : Commands::as_is;
+    const Commands::Spelling spell =
+        is_cuda ? Commands::Spelling(std::ref(plain)) : Commands::as_is;
     const fs::path depfile = output.parent_path() / "result.d";
     Words command = commands_.compile(source, spell);
     append(command, {"-o", spell(output), "-MD", "-MT", "result", "-MF", spell(depfile)});

@@ -146,7 +146,8 @@ fs::path default_cache_directory() {
   if (const fs::path named = environment("OPWRIGHT_CACHE_DIR"); !named.empty()) {
     return fs::absolute(named);
   }
-  if (const fs::path xdg = environment("XDG_CACHE_HOME"); xdg.is_absolute()) return xdg / "opwright";
+  if (const fs::path xdg = environment("XDG_CACHE_HOME"); xdg.is_absolute())
+    return xdg / "opwright";
   fs::path home = environment("HOME");
   if (const passwd* user = home.empty() ? getpwuid(getuid()) : nullptr) home = user->pw_dir;
   if (home.empty()) throw BuildError("this user has no home folder; set OPWRIGHT_CACHE_DIR");

@@ -51,7 +51,8 @@ Commands::Commands(const BuildOptions& options, Includes includes, bool with_cud
   append(link_flags_, options.link_flags);
   for (const auto& [key, flags] : options.compile_args) {
     if (key != "cc" && key != "cxx" && key != "nvcc") {
-      throw BuildError("extra_compile_args has the key '" + key + "'; the keys are cc, cxx and nvcc");
+      throw BuildError("extra_compile_args has the key '" + key +
+                       "'; the keys are cc, cxx and nvcc");
     }
     append(key == "nvcc" ? cuda_flags_ : cxx_flags_, flags);
   }
@@ -70,7 +71,8 @@ Words Commands::include_flags(const Spelling& spell) const {
 Words Commands::host_flags(Language language) const {
   Words command = compiler_;
   // Without errno and traps, loops with sqrt or a conditional vectorise. No value changes.
-  append(command, {"-O3", "-ffp-contract=off", "-fno-math-errno", "-fno-trapping-math", "-fPIC", "-fvisibility=hidden", "-pipe"});
+  append(command, {"-O3", "-ffp-contract=off", "-fno-math-errno", "-fno-trapping-math", "-fPIC",
+                   "-fvisibility=hidden", "-pipe"});
   if (!has_flag(cxx_flags_, {"-march=", "-mcpu="}) && !has_flag(compiler_, {"-march=", "-mcpu="})) {
     command.emplace_back(kNativeTarget);
   }
@@ -114,17 +116,22 @@ Words Commands::compile(const Source& source, const Spelling& spell) const {
     command.insert(command.begin() + 1, "-I" + spell(source.path.parent_path()));
   }
   if (source.is_inline) append(command, {"-include", spell(includes_.main_header())});
-  append(command, {"-x", is_cuda ? "cu" : source.language == Language::kC ? "c" : "c++", "-c",
-                   spell(source.path)});
+  append(command, {"-x",
+                   is_cuda                           ? "cu"
+                   : source.language == Language::kC ? "c"
+                                                     : "c++",
+                   "-c", spell(source.path)});
   return command;
 }
 
 Words Commands::link(const Paths& objects) const {
   Words command = compiler_;
-  append(command, {"-shared", "-Xlinker", "--version-script=" + includes_.version_script().native()});
+  append(command,
+         {"-shared", "-Xlinker", "--version-script=" + includes_.version_script().native()});
   // These choose a support library as well as a way to compile.
   for (const std::string& flag : cxx_flags_) {
-    if (has_flag({flag}, {"-fopenmp", "-fsanitize", "-flto", "--coverage", "-pthread", "-stdlib="})) {
+    if (has_flag({flag},
+                 {"-fopenmp", "-fsanitize", "-flto", "--coverage", "-pthread", "-stdlib="})) {
       command.push_back(flag);
     }
   }
@@ -135,8 +142,8 @@ Words Commands::link(const Paths& objects) const {
   }
   append(command, link_flags_);
   if (cuda_) {
-    append(command, {"-L" + cuda_->static_runtime.parent_path().native(), cuda_->static_runtime, "-ldl",
-                     "-lrt", "-pthread"});
+    append(command, {"-L" + cuda_->static_runtime.parent_path().native(), cuda_->static_runtime,
+                     "-ldl", "-lrt", "-pthread"});
   }
   return command;
 }

@@ -21,7 +21,8 @@ Dependencies programs_in(std::string_view report) {
     std::string program;
     if (gcc_end != std::string::npos) program = line.substr(1, gcc_end + 6);
     if (clang_end != std::string::npos) program = line.substr(2, clang_end - 2);
-    if (!program.empty() && !find_program(program).empty()) programs.push_back({find_program(program)});
+    if (!program.empty() && !find_program(program).empty())
+      programs.push_back({find_program(program)});
   }
   return programs;
 }
@@ -32,14 +33,16 @@ Words find_compiler() {
   Words command = environment_words("CXX");
   if (!command.empty()) {
     const fs::path program = find_program(command[0]);
-    if (program.empty()) throw BuildError("CXX names '" + command[0] + "', which is no program in PATH");
+    if (program.empty())
+      throw BuildError("CXX names '" + command[0] + "', which is no program in PATH");
     command[0] = program;
     return command;
   }
   for (const char* name : {"c++", "g++", "clang++"}) {
     if (const fs::path program = find_program(name); !program.empty()) return {program};
   }
-  throw BuildError("no C++ compiler: none of c++, g++ and clang++ is in PATH; install one, or set CXX");
+  throw BuildError(
+      "no C++ compiler: none of c++, g++ and clang++ is in PATH; install one, or set CXX");
 }
 
 fs::path compiler_program(const Words& command) {
@@ -50,9 +53,9 @@ fs::path compiler_program(const Words& command) {
 
 Words toolchain_environment() {
   Words settings;
-  for (const char* name : {"CPATH", "C_INCLUDE_PATH", "CPLUS_INCLUDE_PATH", "LIBRARY_PATH",
-                           "COMPILER_PATH", "GCC_EXEC_PREFIX", "LD_RUN_PATH", "NVCC_PREPEND_FLAGS",
-                           "NVCC_APPEND_FLAGS"}) {
+  for (const char* name :
+       {"CPATH", "C_INCLUDE_PATH", "CPLUS_INCLUDE_PATH", "LIBRARY_PATH", "COMPILER_PATH",
+        "GCC_EXEC_PREFIX", "LD_RUN_PATH", "NVCC_PREPEND_FLAGS", "NVCC_APPEND_FLAGS"}) {
     settings.push_back(std::string(name) + "=" + environment(name));
   }
   return settings;

@@ -23,14 +23,16 @@ constexpr const char* kMultiarchFolder = "lib/aarch64-linux-gnu";
 fs::path find_nvcc() {
   if (const fs::path home = environment("CUDA_HOME"); !home.empty()) {
     fs::path nvcc = find_program(home / "bin" / "nvcc");
-    if (nvcc.empty()) throw BuildError("CUDA_HOME is '" + home.native() + "', which has no bin/nvcc");
+    if (nvcc.empty())
+      throw BuildError("CUDA_HOME is '" + home.native() + "', which has no bin/nvcc");
     return nvcc;
   }
   for (const char* name : {"nvcc", "/usr/local/cuda/bin/nvcc"}) {
     if (fs::path nvcc = find_program(name); !nvcc.empty()) return nvcc;
   }
-  throw BuildError("a CUDA source needs nvcc, which is in neither PATH nor /usr/local/cuda/bin; "
-                   "install the CUDA Toolkit, or set CUDA_HOME");
+  throw BuildError(
+      "a CUDA source needs nvcc, which is in neither PATH nor /usr/local/cuda/bin; "
+      "install the CUDA Toolkit, or set CUDA_HOME");
 }
 
 fs::path find_in_toolkit(const fs::path& root, const Paths& folders, const char* name) {
@@ -51,12 +53,14 @@ CudaToolkit find_cuda_toolkit() {
   const fs::path target = kTargetFolder;
   return {nvcc,
           find_in_toolkit(root, {target / "include", "include"}, "cuda_runtime.h").parent_path(),
-          find_in_toolkit(root, {target / "lib", "lib64", "lib", kMultiarchFolder}, "libcudart_static.a")};
+          find_in_toolkit(root, {target / "lib", "lib64", "lib", kMultiarchFolder},
+                          "libcudart_static.a")};
 }
 
 Words gpu_target_flags(const Words& archs) {
   std::set<std::string> flags;
-  for (const std::string& list : archs.empty() ? Words{environment("OPWRIGHT_CUDA_ARCHS")} : archs) {
+  for (const std::string& list :
+       archs.empty() ? Words{environment("OPWRIGHT_CUDA_ARCHS")} : archs) {
     for (const std::string& arch : split(list, " ,;")) {
       std::string number = arch.starts_with("sm_") ? arch.substr(3) : arch;
       const bool with_ptx = number.ends_with("+PTX");
@@ -65,7 +69,8 @@ Words gpu_target_flags(const Words& archs) {
       const size_t digits = std::min(number.find_first_not_of("0123456789"), number.size());
       const std::string suffix = number.substr(digits);
       if (digits < 2 || !(suffix.empty() || suffix == "a" || suffix == "f")) {
-        throw BuildError("'" + arch + "' is no GPU target; write it like 80, 8.0, sm_90a or 9.0+PTX");
+        throw BuildError("'" + arch +
+                         "' is no GPU target; write it like 80, 8.0, sm_90a or 9.0+PTX");
       }
       const std::string head = "--generate-code=arch=compute_" + number + ",code=";
       flags.insert(std::string(head).append("sm_").append(number));

@@ -27,7 +27,7 @@ Digest digest_of_presence(const std::string& folder, const Words& names, Time& c
   std::error_code ignored;
   Words present{std::filesystem::canonical(folder, ignored)};
   for (const std::string& name : names) {
-    struct stat status {};
+    struct stat status{};
     if (stat((std::filesystem::path(folder) / name).c_str(), &status) != 0) continue;
     present.push_back(name);
     if (!S_ISDIR(status.st_mode)) changed_at = std::max(changed_at, change_time(status));
@@ -47,7 +47,7 @@ Time now() {
 }
 
 bool Dependency::refresh() {
-  struct stat status {};
+  struct stat status{};
   const bool found = stat(path.c_str(), &status) == 0;
   decltype(stamp) current{};
   if (found && change_time(status) + kCoarsestTick < now()) {
@@ -77,7 +77,8 @@ std::string serialize(const Dependencies& dependencies) {
     for (const std::string& name : dependency.names) (text += name) += '/';
     ((text += '\0') += dependency.digest) += '\0';
     text.append(reinterpret_cast<const char*>(&dependency.stamp), sizeof dependency.stamp);
-    text.append(reinterpret_cast<const char*>(&dependency.changed_at), sizeof dependency.changed_at);
+    text.append(reinterpret_cast<const char*>(&dependency.changed_at),
+                sizeof dependency.changed_at);
   }
   return text;
 }

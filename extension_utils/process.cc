@@ -71,7 +71,8 @@ ToolOutput run_tool(const std::string& purpose, const Words& command, const Word
   if (!out || !err) fail_on_file("capture the output of", command[0], errno);
   const pid_t child = spawn(command, environment_with(settings), out.get(), err.get());
   int status = 0;
-  if (TEMP_FAILURE_RETRY(waitpid(child, &status, 0)) < 0) fail_on_file("wait for", command[0], errno);
+  if (TEMP_FAILURE_RETRY(waitpid(child, &status, 0)) < 0)
+    fail_on_file("wait for", command[0], errno);
 
   ToolOutput output{contents_of(out), contents_of(err)};
   if (status == 0) return output;
@@ -80,7 +81,8 @@ ToolOutput run_tool(const std::string& purpose, const Words& command, const Word
 }
 
 fs::path find_program(const std::string& name) {
-  const Words folders = name.find('/') != std::string::npos ? Words{""} : split(environment("PATH"), ":");
+  const Words folders =
+      name.find('/') != std::string::npos ? Words{""} : split(environment("PATH"), ":");
   for (const std::string& folder : folders) {
     const fs::path candidate = fs::path(folder) / name;
     if (access(candidate.c_str(), X_OK) == 0 && !fs::is_directory(candidate)) {

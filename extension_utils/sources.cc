@@ -26,7 +26,8 @@ std::optional<Language> language_of(const fs::path& path) {
   if (is_one_of({".cc", ".cpp", ".cxx", ".c++", ".c"})) return Language::kCxx;
   if (extension == ".cu") return Language::kCuda;
   if (is_one_of({".h", ".hh", ".hpp", ".hxx", ".cuh"})) return std::nullopt;
-  throw BuildError("'" + path.native() + "' is no source file: it must end in .cc, .cpp, .cxx, .c or .cu");
+  throw BuildError("'" + path.native() +
+                   "' is no source file: it must end in .cc, .cpp, .cxx, .c or .cu");
 }
 
 void check_name(const std::string& name) {
@@ -41,7 +42,8 @@ void check_name(const std::string& name) {
 
 void require_file(const fs::path& path, const std::string& role) {
   if (path.native().find('\n') != std::string::npos) {
-    throw BuildError("compilers cannot report a path with a line break, such as '" + path.native() + "'");
+    throw BuildError("compilers cannot report a path with a line break, such as '" + path.native() +
+                     "'");
   }
   if (access(path.c_str(), R_OK) != 0) fail_on_file("read the " + role, path, errno);
   if (!fs::is_regular_file(path)) {
@@ -60,8 +62,9 @@ std::vector<Source> collect_sources(const BuildOptions& options, const Cache& ca
     if (language && seen.insert(fs::canonical(path)).second) sources.push_back({path, *language});
   }
   for (const InlineSource& source : options.inline_sources) {
-    sources.push_back({cache.store_text(options.name + (source.is_cuda ? ".cu" : ".cc"), source.text),
-                       source.is_cuda ? Language::kCuda : Language::kCxx, true});
+    sources.push_back(
+        {cache.store_text(options.name + (source.is_cuda ? ".cu" : ".cc"), source.text),
+         source.is_cuda ? Language::kCuda : Language::kCxx, true});
   }
   if (sources.empty()) throw BuildError("module '" + options.name + "' has no source to compile");
   return sources;

@@ -31,7 +31,8 @@ struct Lookups {
 Lookups scan_lookups(std::string_view text) {
   constexpr std::string_view kInclude = "include";
   Lookups lookups;
-  for (size_t at = 0; (at = text.find(kInclude, at)) != std::string_view::npos; at += kInclude.size()) {
+  for (size_t at = 0; (at = text.find(kInclude, at)) != std::string_view::npos;
+       at += kInclude.size()) {
     const std::string_view before = text.substr(0, at);
     const bool is_probe = before.ends_with("__has_");
     const bool is_directive = before.substr(0, before.find_last_not_of(" \t") + 1).ends_with('#');
@@ -94,7 +95,8 @@ std::string file_in_trace_line(const std::string& line) {
   if (is_file(line)) return line;
   const size_t open = line.rfind('(');
   if (open == std::string::npos) return {};
-  for (std::string part : {line.substr(0, open), line.substr(open + 1, line.rfind(')') - open - 1)}) {
+  for (std::string part :
+       {line.substr(0, open), line.substr(open + 1, line.rfind(')') - open - 1)}) {
     if (is_file(part)) return part;
   }
   return {};
@@ -143,7 +145,8 @@ Dependencies compile_inputs(const Words& files, const Words& search_path) {
     dependencies.push_back({file});
     for (const std::string& root : spellings) names.insert(relative_to(root, file));
     Lookups lookups = scan_lookups(read_file(file).value_or(""));
-    const std::string folder = file.find('/') == std::string::npos ? "." : fs::path(file).parent_path();
+    const std::string folder =
+        file.find('/') == std::string::npos ? "." : fs::path(file).parent_path();
     for (const std::string& name : lookups.quoted) watches.add(folder, name);
     if (lookups.has_computed_include) roots.insert(folder);
     names.merge(lookups.probed);

@@ -76,9 +76,10 @@ template <int Which, typename F, typename... Tensors>
 Tensor apply_derivative(const F& functor, const Tensor& out_grad, const Tensors&... operands) {
   const GradientPlan plan = plan_gradient(out_grad, {&operands...}, Which);
   const Derivative<F, Which> derivative{functor};
-  return plan.finish(plan.dtype == DataType::FLOAT64
-                         ? apply_as<double>(derivative, plan.dtype, plan.result, out_grad, operands...)
-                         : apply_as<float>(derivative, plan.dtype, plan.result, out_grad, operands...));
+  return plan.finish(
+      plan.dtype == DataType::FLOAT64
+          ? apply_as<double>(derivative, plan.dtype, plan.result, out_grad, operands...)
+          : apply_as<float>(derivative, plan.dtype, plan.result, out_grad, operands...));
 }
 
 template <typename F, typename... Attrs>
@@ -97,18 +98,25 @@ std::pair<Tensor, Tensor> binary_grad(const Tensor& x, const Tensor& y, const Te
   OW_BUILD_OP_OF_ORDER(#name, 0).Doc(doc).Elementwise().AcceptNumbers().Outputs({"Out"})
 #define OW_UNARY_WITHOUT_KERNEL(name, F, doc) \
   OW_ELEMENTWISE(name, doc).Inputs({"X"}).SetInferDtypeFn(OW_INFER_DTYPE(infer_dtype<F, DataType>))
-#define OW_UNARY(name, F, doc) OW_UNARY_WITHOUT_KERNEL(name, F, doc).SetKernelFn(OW_KERNEL(unary<F>))
+#define OW_UNARY(name, F, doc) \
+  OW_UNARY_WITHOUT_KERNEL(name, F, doc).SetKernelFn(OW_KERNEL(unary<F>))
 #define OW_BINARY_WITHOUT_KERNEL(name, F, doc) \
-  OW_ELEMENTWISE(name, doc).Inputs({"X", "Y"}).SetInferDtypeFn(OW_INFER_DTYPE(infer_dtype<F, DataType, DataType>))
-#define OW_BINARY(name, F, doc) OW_BINARY_WITHOUT_KERNEL(name, F, doc).SetKernelFn(OW_KERNEL(binary<F>))
+  OW_ELEMENTWISE(name, doc)                    \
+      .Inputs({"X", "Y"})                      \
+      .SetInferDtypeFn(OW_INFER_DTYPE(infer_dtype<F, DataType, DataType>))
+#define OW_BINARY(name, F, doc) \
+  OW_BINARY_WITHOUT_KERNEL(name, F, doc).SetKernelFn(OW_KERNEL(binary<F>))
 
 #define OW_UNARY_GRAD(name) OW_BUILTIN_GRAD(name).Inputs({"X", Grad("Out")}).Outputs({Grad("X")})
-#define OW_BINARY_GRAD(name) \
-  OW_BUILTIN_GRAD(name).AcceptNumbers().Inputs({"X", "Y", Grad("Out")}).Outputs({Grad("X"), Grad("Y")})
+#define OW_BINARY_GRAD(name)           \
+  OW_BUILTIN_GRAD(name)                \
+      .AcceptNumbers()                 \
+      .Inputs({"X", "Y", Grad("Out")}) \
+      .Outputs({Grad("X"), Grad("Y")})
 
-#define OW_DIFFERENTIABLE_UNARY(name, F, doc)                 \
+#define OW_DIFFERENTIABLE_UNARY(name, F, doc)                \
   OW_UNARY_GRAD(name).SetKernelFn(OW_KERNEL(unary_grad<F>)); \
   OW_UNARY(name, F, doc)
-#define OW_DIFFERENTIABLE_BINARY(name, F, doc)                  \
+#define OW_DIFFERENTIABLE_BINARY(name, F, doc)                 \
   OW_BINARY_GRAD(name).SetKernelFn(OW_KERNEL(binary_grad<F>)); \
   OW_BINARY(name, F, doc)

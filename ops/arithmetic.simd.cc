@@ -11,7 +11,8 @@ namespace {
 template <bool NegatesY>
 std::pair<Tensor, Tensor> sum_grad(const Tensor& x, const Tensor& y, const Tensor& out_grad) {
   check_out_grad(out_grad, broadcast_shapes({x.dims(), y.dims()}));
-  return {own_gradient_for(x, out_grad), NegatesY ? negative(gradient_for(y, out_grad)) : own_gradient_for(y, out_grad)};
+  return {own_gradient_for(x, out_grad),
+          NegatesY ? negative(gradient_for(y, out_grad)) : own_gradient_for(y, out_grad)};
 }
 
 // Squares are the commonest power by far, and a product is exact and ten times as fast.
@@ -39,7 +40,8 @@ OW_DIFFERENTIABLE_BINARY(divide, Divide, "x / y, in floating point.");
 OW_DIFFERENTIABLE_BINARY(remainder, Remainder, "x % y, with the sign of y.");
 OW_DIFFERENTIABLE_BINARY(maximum, Maximum, "The larger one, or NaN if either is.");
 OW_DIFFERENTIABLE_BINARY(minimum, Minimum, "The smaller one, or NaN if either is.");
-OW_DIFFERENTIABLE_BINARY(atan2, Atan2, "The angle of the point whose height is x and whose width is y.");
+OW_DIFFERENTIABLE_BINARY(atan2, Atan2,
+                         "The angle of the point whose height is x and whose width is y.");
 OW_BINARY(floor_divide, FloorDivide, "x // y, rounded down.");
 OW_BINARY(gcd, Gcd, "The greatest common divisor of the magnitudes.");
 OW_BINARY(lcm, Lcm, "The least common multiple of the magnitudes. It wraps on overflow.");

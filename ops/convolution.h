@@ -15,7 +15,9 @@ struct Sweep {
   int64_t output;
 
   // May lie in the padding, outside [0, input).
-  int64_t source(int64_t position, int64_t tap) const { return position * stride - padding + tap * dilation; }
+  int64_t source(int64_t position, int64_t tap) const {
+    return position * stride - padding + tap * dilation;
+  }
 };
 
 struct Convolution {

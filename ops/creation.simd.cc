@@ -12,7 +12,9 @@ using Wide = __int128;
 using MaybeDType = optional<DataType>;
 
 bool is_real(Scalar number) { return number.dtype() == DataType::FLOAT64; }
-Wide whole(Scalar number) { return number.dtype() == DataType::UINT64 ? Wide{number.to<uint64_t>()} : number.to<int64_t>(); }
+Wide whole(Scalar number) {
+  return number.dtype() == DataType::UINT64 ? Wide{number.to<uint64_t>()} : number.to<int64_t>();
+}
 
 bool holds(DataType dtype, Wide value) {
   if (!is_integer(dtype)) return true;
@@ -33,10 +35,13 @@ Tensor filled(const Shape& shape, Scalar value, DataType dtype) {
 }
 
 Tensor empty_kernel(IntArray shape, DataType dtype) { return empty(shape, dtype); }
-Tensor empty_like_kernel(const Tensor& x, const MaybeDType& dtype) { return empty(x.dims(), dtype.get_value_or(x.dtype())); }
+Tensor empty_like_kernel(const Tensor& x, const MaybeDType& dtype) {
+  return empty(x.dims(), dtype.get_value_or(x.dtype()));
+}
 
 Tensor full_kernel(IntArray shape, Scalar value, const MaybeDType& dtype) {
-  return filled(shape, value, dtype.get_value_or(is_real(value) ? DataType::FLOAT32 : value.dtype()));
+  return filled(shape, value,
+                dtype.get_value_or(is_real(value) ? DataType::FLOAT32 : value.dtype()));
 }
 Tensor full_like_kernel(const Tensor& x, Scalar value, const MaybeDType& dtype) {
   return filled(x.dims(), value, dtype.get_value_or(x.dtype()));
@@ -57,7 +62,8 @@ Tensor generate(const Shape& shape, DataType dtype, int64_t cost, const Element&
   constexpr int64_t kBlock = 4096;
   Tensor out = empty(shape, dtype);
   const Tensor flat = out.view(out.numel());
-  const bool direct = dtype == dtype_of<T> || (is_integer(dtype) && is_integer(dtype_of<T>) && size_of(dtype) == 8);
+  const bool direct =
+      dtype == dtype_of<T> || (is_integer(dtype) && is_integer(dtype_of<T>) && size_of(dtype) == 8);
   parallel_for(out.numel(), kDefaultGrain / cost, [&](int64_t begin, int64_t end) {
     T buffer[kBlock];
     const Element own = element;
@@ -71,31 +77,40 @@ Tensor generate(const Shape& shape, DataType dtype, int64_t cost, const Element&
   return out;
 }
 
-Tensor arange_kernel(Scalar first, const optional<Scalar>& given_stop, Scalar step, const MaybeDType& given) {
+Tensor arange_kernel(Scalar first, const optional<Scalar>& given_stop, Scalar step,
+                     const MaybeDType& given) {
   const Scalar start = given_stop ? first : Scalar(0);
   const Scalar stop = given_stop.get_value_or(first);
   const bool real = is_real(start) || is_real(stop) || is_real(step);
   const DataType dtype = given.get_value_or(real ? DataType::FLOAT32 : DataType::INT64);
-  OW_CHECK_DTYPE((kind_of(dtype) & kReals) != 0, "dtype is ", dtype, ", but must be an integer or floating-point one");
+  OW_CHECK_DTYPE((kind_of(dtype) & kReals) != 0, "dtype is ", dtype,
+                 ", but must be an integer or floating-point one");
   const auto from = start.to<double>();
   const auto by = step.to<double>();
   const double steps = math::ceil((stop.to<double>() - from) / by);
-  OW_CHECK_VALUE(by != 0 && by - by == 0 && steps - steps == 0 && steps < 0x1p62, "there is no range from ", start, " to ", stop,
-                 " in steps of ", step);
+  OW_CHECK_VALUE(by != 0 && by - by == 0 && steps - steps == 0 && steps < 0x1p62,
+                 "there is no range from ", start, " to ", stop, " in steps of ", step);
   const auto check_ends = [&](bool fit) {
     OW_CHECK_VALUE(fit, "the range from ", start, " to ", stop, " does not fit in ", dtype);
   };
   if (real) {
     const int64_t count = steps > 0 ? static_cast<int64_t>(steps) : 0;
-    check_ends(count == 0 || (holds_number(dtype, from) && holds_number(dtype, from + (steps - 1) * by)));
-    return generate<double>(count, dtype, 1, [=](int64_t i) { return from + static_cast<double>(i) * by; });
+    check_ends(count == 0 ||
+               (holds_number(dtype, from) && holds_number(dtype, from + (steps - 1) * by)));
+    return generate<double>(count, dtype, 1,
+                            [=](int64_t i) { return from + static_cast<double>(i) * by; });
   }
   const Wide span = whole(stop) - whole(start) + whole(step) + (by > 0 ? -1 : 1);
   const auto count = static_cast<int64_t>(simd::max<Wide>(span / whole(step), 0));
-  check_ends(count == 0 || (holds(dtype, whole(start)) && holds(dtype, whole(start) + (count - 1) * whole(step))));
-  const auto element = [base = start.to<uint64_t>(), delta = step.to<uint64_t>()](int64_t i) { return base + i * delta; };
-  const bool past_int64 = !holds(DataType::INT64, whole(start)) || !holds(DataType::INT64, whole(stop));
-  return past_int64 ? generate<uint64_t>(count, dtype, 1, element) : generate<int64_t>(count, dtype, 1, element);
+  check_ends(count == 0 || (holds(dtype, whole(start)) &&
+                            holds(dtype, whole(start) + (count - 1) * whole(step))));
+  const auto element = [base = start.to<uint64_t>(), delta = step.to<uint64_t>()](int64_t i) {
+    return base + i * delta;
+  };
+  const bool past_int64 =
+      !holds(DataType::INT64, whole(start)) || !holds(DataType::INT64, whole(stop));
+  return past_int64 ? generate<uint64_t>(count, dtype, 1, element)
+                    : generate<int64_t>(count, dtype, 1, element);
 }
 
 // SplitMix64's output function. Hashing the position makes the stream independent of threads.
@@ -105,13 +120,16 @@ uint64_t mix(uint64_t z) {
   return z ^ z >> 31;
 }
 
-Tensor randint_kernel(Scalar low, Scalar high, IntArray shape, DataType dtype, const optional<int64_t>& seed) {
+Tensor randint_kernel(Scalar low, Scalar high, IntArray shape, DataType dtype,
+                      const optional<int64_t>& seed) {
   OW_CHECK_DTYPE(is_integer(dtype), "dtype is ", dtype, ", but must be an integer one");
-  OW_CHECK_VALUE(!is_real(low) && !is_real(high) && whole(low) < whole(high) && holds(dtype, whole(low)) &&
-                     holds(dtype, whole(high) - 1),
-                 "low=", low, " and high=", high, " must be integers that bound a range inside ", dtype);
+  OW_CHECK_VALUE(!is_real(low) && !is_real(high) && whole(low) < whole(high) &&
+                     holds(dtype, whole(low)) && holds(dtype, whole(high) - 1),
+                 "low=", low, " and high=", high, " must be integers that bound a range inside ",
+                 dtype);
   uint64_t key = mix(seed.get_value_or(0));
-  OW_CHECK(seed || getrandom(&key, sizeof key, 0) == sizeof key, "the system gave no random seed; pass one");
+  OW_CHECK(seed || getrandom(&key, sizeof key, 0) == sizeof key,
+           "the system gave no random seed; pass one");
   const auto base = low.to<uint64_t>();
   const uint64_t range = high.to<uint64_t>() - base;  // 0 stands for 2^64.
   // The high half of a product is uniform once the few low halves under this bar are drawn again.
@@ -120,7 +138,8 @@ Tensor randint_kernel(Scalar low, Scalar high, IntArray shape, DataType dtype, c
     constexpr uint64_t kGolden = 0x9e3779b97f4a7c15U;
     for (uint64_t bits = mix(key + (i + 1) * kGolden);; bits = mix(bits + kGolden)) {
       const __uint128_t product = __uint128_t{bits} * range;
-      if (static_cast<uint64_t>(product) >= bar) return range == 0 ? bits : base + static_cast<uint64_t>(product >> 64);
+      if (static_cast<uint64_t>(product) >= bar)
+        return range == 0 ? bits : base + static_cast<uint64_t>(product >> 64);
     }
   });
 }
@@ -128,29 +147,40 @@ Tensor randint_kernel(Scalar low, Scalar high, IntArray shape, DataType dtype, c
 }  // namespace
 
 #define OW_CREATE(name, doc) OW_BUILTIN(name, doc).Outputs({"Out"})
-#define OW_CREATE_SHAPED(name, doc) OW_CREATE(name, doc).Attrs({"shape: IntArray", "dtype: DataType = float32"})
-#define OW_CREATE_LIKE(name, doc) OW_CREATE(name, doc).Inputs({"X"}).Attrs({"dtype: optional<DataType>"})
+#define OW_CREATE_SHAPED(name, doc) \
+  OW_CREATE(name, doc).Attrs({"shape: IntArray", "dtype: DataType = float32"})
+#define OW_CREATE_LIKE(name, doc) \
+  OW_CREATE(name, doc).Inputs({"X"}).Attrs({"dtype: optional<DataType>"})
 
-OW_CREATE_SHAPED(empty, "An array whose elements are not set.").SetKernelFn(OW_KERNEL(empty_kernel));
+OW_CREATE_SHAPED(empty, "An array whose elements are not set.")
+    .SetKernelFn(OW_KERNEL(empty_kernel));
 OW_CREATE_SHAPED(zeros, "An array of zeros.").SetKernelFn(OW_KERNEL(constant_kernel<false>));
 OW_CREATE_SHAPED(ones, "An array of ones.").SetKernelFn(OW_KERNEL(constant_kernel<true>));
 OW_CREATE(full, "An array of one value: by default of bool, int64 or float32, as the value is.")
     .Attrs({"shape: IntArray", "fill_value: Scalar", "dtype: optional<DataType>"})
     .SetKernelFn(OW_KERNEL(full_kernel));
 
-OW_CREATE_LIKE(empty_like, "empty, with the shape and by default the dtype of x.").SetKernelFn(OW_KERNEL(empty_like_kernel));
-OW_CREATE_LIKE(zeros_like, "zeros, with the shape and by default the dtype of x.").SetKernelFn(OW_KERNEL(constant_like_kernel<false>));
-OW_CREATE_LIKE(ones_like, "ones, with the shape and by default the dtype of x.").SetKernelFn(OW_KERNEL(constant_like_kernel<true>));
+OW_CREATE_LIKE(empty_like, "empty, with the shape and by default the dtype of x.")
+    .SetKernelFn(OW_KERNEL(empty_like_kernel));
+OW_CREATE_LIKE(zeros_like, "zeros, with the shape and by default the dtype of x.")
+    .SetKernelFn(OW_KERNEL(constant_like_kernel<false>));
+OW_CREATE_LIKE(ones_like, "ones, with the shape and by default the dtype of x.")
+    .SetKernelFn(OW_KERNEL(constant_like_kernel<true>));
 OW_CREATE(full_like, "full, with the shape and by default the dtype of x.")
     .Inputs({"X"})
     .Attrs({"fill_value: Scalar", "dtype: optional<DataType>"})
     .SetKernelFn(OW_KERNEL(full_like_kernel));
 
-OW_CREATE(arange, "start, start + step, ... short of stop; or from 0 to `start`. By default int64, or float32 if any is a float.")
-    .Attrs({"start: Scalar", "stop: optional<Scalar>", "step: Scalar = 1", "dtype: optional<DataType>"})
+OW_CREATE(arange,
+          "start, start + step, ... short of stop; or from 0 to `start`. By default int64, or "
+          "float32 if any is a float.")
+    .Attrs({"start: Scalar", "stop: optional<Scalar>", "step: Scalar = 1",
+            "dtype: optional<DataType>"})
     .SetKernelFn(OW_KERNEL(arange_kernel));
-OW_CREATE(randint, "Uniform integers in [low, high). A seed gives the same ones on any machine and backend.")
-    .Attrs({"low: Scalar", "high: Scalar", "shape: IntArray", "dtype: DataType = int64", "seed: optional<int64_t>"})
+OW_CREATE(randint,
+          "Uniform integers in [low, high). A seed gives the same ones on any machine and backend.")
+    .Attrs({"low: Scalar", "high: Scalar", "shape: IntArray", "dtype: DataType = int64",
+            "seed: optional<int64_t>"})
     .SetKernelFn(OW_KERNEL(randint_kernel));
 
 }  // namespace opwright::ops

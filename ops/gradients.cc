@@ -30,7 +30,8 @@ Tensor own_gradient_for(const Tensor& input, const Tensor& gradient) {
   return result.data() == gradient.data() ? result.clone() : result;
 }
 
-GradientPlan plan_gradient(const Tensor& out_grad, std::initializer_list<const Tensor*> operands, int which) {
+GradientPlan plan_gradient(const Tensor& out_grad, std::initializer_list<const Tensor*> operands,
+                           int which) {
   const Tensor& x = **operands.begin();
   const Tensor& y = **(operands.end() - 1);
   require_kind(x, "x", kOrdered);

@@ -25,6 +25,7 @@ struct GradientPlan {
   Tensor finish(const Tensor& elements) const { return gradient_for(operand, elements); }
 };
 
-GradientPlan plan_gradient(const Tensor& out_grad, std::initializer_list<const Tensor*> operands, int which);
+GradientPlan plan_gradient(const Tensor& out_grad, std::initializer_list<const Tensor*> operands,
+                           int which);
 
 }  // namespace opwright::ops

@@ -20,7 +20,9 @@ Tensor checked_indices(const Tensor& indices, const Tensor& x, int axis) {
   // A huge uint64 has wrapped to a negative number, which must not count from the end.
   const bool natural = is_unsigned(indices.dtype());
   const uint64_t below = natural ? 0 : x.dim(axis);
-  const auto is_outside = [below, span = below + x.dim(axis)](uint64_t index) { return index + below >= span; };
+  const auto is_outside = [below, span = below + x.dim(axis)](uint64_t index) {
+    return index + below >= span;
+  };
   const auto* values = static_cast<const uint64_t*>(dense.data());
   parallel_for(dense.numel(), [&](int64_t begin, int64_t end) {
     uint64_t outside = 0;
@@ -45,7 +47,8 @@ struct Grid {
 
   // A negative position counts from the end.
   T& at(int64_t outer, int64_t position, int64_t inner) const {
-    return data[outer * outer_step + (position < 0 ? position + size : position) * step + inner * inner_step];
+    return data[outer * outer_step + (position < 0 ? position + size : position) * step +
+                inner * inner_step];
   }
 
   T* data;
@@ -56,10 +59,12 @@ struct Grid {
 };
 
 template <typename T>
-void take_as(Grid<T> out, Grid<const T> x, Grid<const int64_t> indices, int64_t rows, int64_t inners) {
+void take_as(Grid<T> out, Grid<const T> x, Grid<const int64_t> indices, int64_t rows,
+             int64_t inners) {
   const bool whole_rows = indices.inner_step == 0 && x.inner_step == 1 && inners > 1;
   parallel_for(rows, kDefaultGrain / 2 / inners, [=](int64_t begin, int64_t end) {
-    for (int64_t outer = begin / out.size, first = begin % out.size; begin < end; ++outer, first = 0) {
+    for (int64_t outer = begin / out.size, first = begin % out.size; begin < end;
+         ++outer, first = 0) {
       const int64_t last = std::min(out.size, first + end - begin);
       T* __restrict to = &out.at(outer, first, 0);
       if (inners == 1 && x.step == 1 && indices.step == 1) {
@@ -87,7 +92,8 @@ void take(Tensor out, const Tensor& x, const Tensor& indices) {
   if (use_reference()) return reference::take(out, x, indices);
   with_bits_of(x.dtype(), [&](auto bits) {
     using T = decltype(bits);
-    take_as(Grid<T>(out), Grid<const T>(x), Grid<const int64_t>(indices), out.dim(0) * out.dim(1), out.dim(2));
+    take_as(Grid<T>(out), Grid<const T>(x), Grid<const int64_t>(indices), out.dim(0) * out.dim(1),
+            out.dim(2));
   });
 }
 
@@ -101,14 +107,17 @@ void put(Tensor out, const Tensor& indices, const Tensor& values) {
     const Grid<T> to(out);
     const Grid<const T> from(values);
     const Grid<const int64_t> at(indices);
-    parallel_for(out.dim(0), kDefaultGrain / 2 / (at.size * inners), [=](int64_t begin, int64_t end) {
-      for (int64_t outer = begin; outer < end; ++outer) {
-        for (int64_t j = 0; inners == 1 && j < at.size; ++j) to.at(outer, at.at(outer, j, 0), 0) = from.at(outer, j, 0);
-        for (int64_t j = 0; inners > 1 && j < at.size; ++j) {
-          for (int64_t i = 0; i < inners; ++i) to.at(outer, at.at(outer, j, i), i) = from.at(outer, j, i);
-        }
-      }
-    });
+    parallel_for(out.dim(0), kDefaultGrain / 2 / (at.size * inners),
+                 [=](int64_t begin, int64_t end) {
+                   for (int64_t outer = begin; outer < end; ++outer) {
+                     for (int64_t j = 0; inners == 1 && j < at.size; ++j)
+                       to.at(outer, at.at(outer, j, 0), 0) = from.at(outer, j, 0);
+                     for (int64_t j = 0; inners > 1 && j < at.size; ++j) {
+                       for (int64_t i = 0; i < inners; ++i)
+                         to.at(outer, at.at(outer, j, i), i) = from.at(outer, j, i);
+                     }
+                   }
+                 });
   });
 }
 
@@ -128,8 +137,9 @@ Tensor gather_kernel(const Tensor& x, const Tensor& indices, int64_t given_axis)
 // The shape of `indices` once it and `x` are broadcast on all other axes.
 Shape shape_along(const Tensor& x, const Tensor& indices, int axis) {
   Shape shape = with_size(x.dims(), axis, 1);
-  OW_CHECK_VALUE(indices.ndim() == x.ndim() && shape.broadcast_with(indices.dims()), "input 'indices' has shape ",
-                 indices.dims(), ", but must have the rank of shape ", x.dims(), " and broadcast with it off axis ", axis);
+  OW_CHECK_VALUE(indices.ndim() == x.ndim() && shape.broadcast_with(indices.dims()),
+                 "input 'indices' has shape ", indices.dims(), ", but must have the rank of shape ",
+                 x.dims(), " and broadcast with it off axis ", axis);
   return shape;
 }
 
@@ -138,15 +148,17 @@ Tensor take_along_kernel(const Tensor& x, const Tensor& indices, int64_t given_a
   const Shape shape = shape_along(x, indices, axis);
   const Tensor positions = expanded(checked_indices(indices, x, axis), shape);
   Tensor out = empty(shape, x.dtype());
-  take(around_axis(out, axis), around_axis(expanded(x, with_size(shape, axis, x.dim(axis))), axis), around_axis(positions, axis));
+  take(around_axis(out, axis), around_axis(expanded(x, with_size(shape, axis, x.dim(axis))), axis),
+       around_axis(positions, axis));
   return out;
 }
 
-Tensor put_along_kernel(const Tensor& x, const Tensor& indices, const Tensor& values, int64_t given_axis) {
+Tensor put_along_kernel(const Tensor& x, const Tensor& indices, const Tensor& values,
+                        int64_t given_axis) {
   const int axis = x.dims().normalize_axis(given_axis);
   const Shape shape = with_size(x.dims(), axis, shape_along(x, indices, axis)[axis]);
-  OW_CHECK_DTYPE(kind_of(result_type(x, values)) == kind_of(x.dtype()), "input 'values' has dtype ", values.dtype(),
-                 ", but 'x' has ", x.dtype(), "; cast one of them");
+  OW_CHECK_DTYPE(kind_of(result_type(x, values)) == kind_of(x.dtype()), "input 'values' has dtype ",
+                 values.dtype(), ", but 'x' has ", x.dtype(), "; cast one of them");
   const Tensor positions = expanded(checked_indices(indices, x, axis), shape);
   const Tensor source = expanded(as_dtype(values, x.dtype()), shape);
   Tensor out = use_reference() ? reference::cast(x, x.dtype()) : x.clone();
@@ -163,12 +175,15 @@ OW_BUILTIN(gather, "The slices of x at the indices along an axis, as numpy.take 
     .Outputs({"Out"})
     .Attrs({"axis: int64_t = 0"})
     .SetKernelFn(OW_KERNEL(gather_kernel));
-OW_BUILTIN(take_along_axis, "One element of x for each index, which gives its position along the axis.")
+OW_BUILTIN(take_along_axis,
+           "One element of x for each index, which gives its position along the axis.")
     .Inputs({"X", "Indices"})
     .Outputs({"Out"})
     .Attrs({"axis: int64_t = -1"})
     .SetKernelFn(OW_KERNEL(take_along_kernel));
-OW_BUILTIN(put_along_axis, "A copy of x with the values written at the indices along an axis. The last of equal indices wins.")
+OW_BUILTIN(put_along_axis,
+           "A copy of x with the values written at the indices along an axis. The last of equal "
+           "indices wins.")
     .AcceptNumbers()
     .Inputs({"X", "Indices", "Values"})
     .Outputs({"Out"})

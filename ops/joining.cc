@@ -19,10 +19,12 @@ Shape joined_shape(const std::vector<Tensor>& parts, int64_t given_axis) {
   int64_t total = 0;
   for (size_t i = 0; i < parts.size(); ++i) {
     const Dims shape = parts[i].dims();
-    OW_CHECK_VALUE(shape.size() == parts[0].ndim() && with_size(parts[0].dims(), axis, shape[axis]) == shape,
-                   "x[", i, "] has shape ", shape, ", but x[0] has ", parts[0].dims(),
-                   "; they may differ only on axis ", given_axis);
-    OW_CHECK_VALUE(!__builtin_add_overflow(total, shape[axis], &total), "the result is too large for 64-bit sizes");
+    OW_CHECK_VALUE(
+        shape.size() == parts[0].ndim() && with_size(parts[0].dims(), axis, shape[axis]) == shape,
+        "x[", i, "] has shape ", shape, ", but x[0] has ", parts[0].dims(),
+        "; they may differ only on axis ", given_axis);
+    OW_CHECK_VALUE(!__builtin_add_overflow(total, shape[axis], &total),
+                   "the result is too large for 64-bit sizes");
   }
   return with_size(parts[0].dims(), axis, total);
 }
@@ -44,7 +46,8 @@ Tensor concat_kernel(const std::vector<Tensor>& parts, int64_t given_axis) {
   return out;
 }
 
-std::vector<Tensor> concat_grad(const std::vector<Tensor>& parts, const Tensor& out_grad, int64_t given_axis) {
+std::vector<Tensor> concat_grad(const std::vector<Tensor>& parts, const Tensor& out_grad,
+                                int64_t given_axis) {
   check_out_grad(out_grad, joined_shape(parts, given_axis));
   const int axis = out_grad.dims().normalize_axis(given_axis);
   std::vector<Tensor> grads;
@@ -65,7 +68,8 @@ Tensor stack_kernel(const std::vector<Tensor>& parts, int64_t given_axis) {
   std::vector<Tensor> layers;
   layers.reserve(parts.size());
   for (const Tensor& part : parts) {
-    OW_CHECK_VALUE(part.dims() == parts[0].dims(), "x[", layers.size(), "] has shape ", part.dims(), ", but x[0] has ", parts[0].dims());
+    OW_CHECK_VALUE(part.dims() == parts[0].dims(), "x[", layers.size(), "] has shape ", part.dims(),
+                   ", but x[0] has ", parts[0].dims());
     layers.push_back(reshaped(part, shape));
   }
   return concat_kernel(layers, axis);

@@ -35,7 +35,8 @@ int64_t count_of(Dims shape, int begin, int end) {
 
 Tensor reshaped(const Tensor& x, const Shape& shape) {
   Shape strides = shape;
-  if (!x.is_contiguous() && find_view_strides(x, shape, strides)) return x.as_strided(shape, strides);
+  if (!x.is_contiguous() && find_view_strides(x, shape, strides))
+    return x.as_strided(shape, strides);
   return x.contiguous().view(shape);
 }
 
@@ -93,6 +94,8 @@ Shape reduced_shape(Dims shape, uint64_t mask, bool keepdims) {
   return result;
 }
 
-int64_t reduced_count(Dims shape, uint64_t mask) { return count_of(reduced_shape(shape, ~mask, false)); }
+int64_t reduced_count(Dims shape, uint64_t mask) {
+  return count_of(reduced_shape(shape, ~mask, false));
+}
 
 }  // namespace opwright::ops

@@ -75,7 +75,8 @@ void visit_lines(int axis, int64_t cost, std::initializer_list<LineOperand> inpu
   const int64_t outers = grids[0].dims()[0];
   const int64_t length = grids[0].dims()[1];
   const int64_t inners = grids[0].dims()[2];
-  const bool crosses = inners > 1 || std::abs(grids[0].strides()[0]) < std::abs(grids[0].strides()[1]);
+  const bool crosses =
+      inners > 1 || std::abs(grids[0].strides()[0]) < std::abs(grids[0].strides()[1]);
   const int64_t lines = std::max(kBatchElements / length, crosses ? kCrossingLines : 1);
   const int64_t batch_inners = std::min(inners, lines);
   const int64_t batch_outers = std::min(outers, lines / batch_inners);
@@ -89,7 +90,8 @@ void visit_lines(int axis, int64_t cost, std::initializer_list<LineOperand> inpu
     for (int64_t number = begin; number < end; ++number) {
       const int64_t outer = number / across * batch_outers;
       const int64_t inner = number % across * batch_inners;
-      const Batch batch{outer, std::min(batch_outers, outers - outer), inner, std::min(batch_inners, inners - inner)};
+      const Batch batch{outer, std::min(batch_outers, outers - outer), inner,
+                        std::min(batch_inners, inners - inner)};
       Lines first{};
       int64_t steps[kMaxLineOperands] = {};
       for (int i = 0; i < count; ++i) {

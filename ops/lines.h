@@ -38,10 +38,12 @@ template <typename Visit>
 void for_each_line(int axis, int64_t cost, std::initializer_list<LineOperand> inputs,
                    std::initializer_list<LineOperand> outputs, const Visit& visit) {
   const auto run = [](const void* closure, Lines lines, const int64_t* steps, int64_t count) {
-    Visit own = *static_cast<const Visit*>(closure);  // A mutable visitor keeps scratch memory in it.
+    Visit own =
+        *static_cast<const Visit*>(closure);  // A mutable visitor keeps scratch memory in it.
     for (int64_t line = 0; line < count; ++line) {
       own(lines);
-      for (int i = 0; i < kMaxLineOperands; ++i) lines.data[i] = static_cast<char*>(lines.data[i]) + steps[i];
+      for (int i = 0; i < kMaxLineOperands; ++i)
+        lines.data[i] = static_cast<char*>(lines.data[i]) + steps[i];
     }
   };
   visit_lines(axis, cost, inputs, outputs, {run, &visit});

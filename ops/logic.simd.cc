@@ -18,6 +18,7 @@ OW_BINARY(bitwise_and, BitwiseAnd, "x & y.");
 OW_BINARY(bitwise_or, BitwiseOr, "x | y.");
 OW_BINARY(bitwise_xor, BitwiseXor, "x ^ y.");
 OW_BINARY(bitwise_left_shift, LeftShift, "x << y. A count outside the width shifts every bit out.");
-OW_BINARY(bitwise_right_shift, RightShift, "x >> y, keeping the sign. A count outside the width shifts every bit out.");
+OW_BINARY(bitwise_right_shift, RightShift,
+          "x >> y, keeping the sign. A count outside the width shifts every bit out.");
 
 }  // namespace opwright::ops

@@ -15,7 +15,9 @@ namespace {
 class Selection {
  public:
   explicit Selection(const Tensor& mask)
-      : mask_(static_cast<const uint8_t*>(mask.data())), size_(mask.numel()), starts_(size_ / kBlock + 2) {
+      : mask_(static_cast<const uint8_t*>(mask.data())),
+        size_(mask.numel()),
+        starts_(size_ / kBlock + 2) {
     for_each_block([&](int64_t block, int64_t begin, int64_t end) {
       uint16_t count = 0;
       for (int64_t i = begin; i < end; ++i) count += mask_[i] != 0 ? 1 : 0;
@@ -51,7 +53,8 @@ class Selection {
   template <typename Visit>
   void for_each_block(const Visit& visit) const {
     parallel_for(size_ / kBlock + 1, 8, [&](int64_t begin, int64_t end) {
-      for (int64_t block = begin; block < end; ++block) visit(block, block * kBlock, std::min((block + 1) * kBlock, size_));
+      for (int64_t block = begin; block < end; ++block)
+        visit(block, block * kBlock, std::min((block + 1) * kBlock, size_));
     });
   }
 
@@ -79,9 +82,10 @@ Tensor masked_select_kernel(const Tensor& x, const Tensor& mask) {
   return out;
 }
 
-// Takes each position's last coordinate into `coordinates`, and leaves the rest in `positions`. They
-// ascend, so a division is needed only on entering another row.
-void split_off_axis(int64_t size, int64_t* __restrict positions, int64_t* __restrict coordinates, int64_t count) {
+// Takes each position's last coordinate into `coordinates`, and leaves the rest in `positions`.
+// They ascend, so a division is needed only on entering another row.
+void split_off_axis(int64_t size, int64_t* __restrict positions, int64_t* __restrict coordinates,
+                    int64_t count) {
   int64_t row = 0;
   int64_t row_start = 0;
   for (int64_t i = 0; i < count; ++i) {
@@ -113,7 +117,8 @@ std::vector<Tensor> nonzero_kernel(const Tensor& x) {
 
 }  // namespace
 
-OW_BUILTIN(masked_select, "The elements where a bool mask is true, in row-major order. The two broadcast.")
+OW_BUILTIN(masked_select,
+           "The elements where a bool mask is true, in row-major order. The two broadcast.")
     .Inputs({"X", "Mask"})
     .Outputs({"Out"})
     .SetKernelFn(OW_KERNEL(masked_select_kernel));

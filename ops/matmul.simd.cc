@@ -18,7 +18,8 @@ Dims batch_of(const Tensor& matrices) { return {matrices.dims().data(), matrices
 
 // Both operands with at least two dimensions, checked against each other.
 struct Product {
-  Product(const Tensor& x, const Tensor& y, bool transpose_x, bool transpose_y, const char* y_keyword) {
+  Product(const Tensor& x, const Tensor& y, bool transpose_x, bool transpose_y,
+          const char* y_keyword) {
     require_kind(x, "x", kNumbers);
     require_kind(y, y_keyword, kNumbers);
     OW_CHECK_VALUE(x.ndim() > 0 && y.ndim() > 0, "shapes ", x.dims(), " and ", y.dims(),
@@ -46,7 +47,8 @@ struct Product {
 template <typename T>
 Matrix<const T> matrix_at(const Tensor& operand, Dims batch, int64_t index) {
   const auto* data = static_cast<const T*>(operand.data());
-  for (int axis = batch.size() - 1, own = operand.ndim() - 3; own >= 0; index /= batch[axis--], --own) {
+  for (int axis = batch.size() - 1, own = operand.ndim() - 3; own >= 0;
+       index /= batch[axis--], --own) {
     if (operand.dims()[own] != 1) data += index % batch[axis] * operand.strides()[own];
   }
   return {data, operand.strides()[operand.ndim() - 2], operand.strides()[operand.ndim() - 1]};
@@ -75,8 +77,10 @@ void multiply_in_tiles(const Tensor& a, const Tensor& b, Tensor& out) {
     for (int64_t i = begin; i < end; ++i) {
       const int64_t row = i % tiles / across * tile_rows;
       const int64_t column = i % across * tile_columns;
-      const ProductSize size{std::min(tile_rows, rows - row), std::min(tile_columns, columns - column), depth};
-      const Matrix<T> c = Matrix<T>{static_cast<T*>(out.data()), columns, 1}.from(i / tiles * rows + row, column);
+      const ProductSize size{std::min(tile_rows, rows - row),
+                             std::min(tile_columns, columns - column), depth};
+      const Matrix<T> c =
+          Matrix<T>{static_cast<T*>(out.data()), columns, 1}.from(i / tiles * rows + row, column);
       for (int64_t r = 0; r < size.rows; ++r) std::fill_n(c.from(r, 0).data, size.columns, 0);
       add_product(size, matrix_at<T>(a, batch_of(out), i / tiles).from(row, 0),
                   matrix_at<T>(b, batch_of(out), i / tiles).from(0, column), c);
@@ -87,7 +91,8 @@ void multiply_in_tiles(const Tensor& a, const Tensor& b, Tensor& out) {
 // A product with a vector waits on memory, which packing for the matrix kernel would only double.
 template <typename T>
 Tensor multiply_by_reduction(const Tensor& a, const Tensor& b) {
-  if (b.dim(-1) == 1) return map_reduce<double, T>(Add(), Multiply(), -1, true, a, swap_last_axes(b));
+  if (b.dim(-1) == 1)
+    return map_reduce<double, T>(Add(), Multiply(), -1, true, a, swap_last_axes(b));
   return map_reduce<double, T>(Add(), Multiply(), -2, true, swap_last_axes(a), b);
 }
 
@@ -95,7 +100,8 @@ Tensor for_kernel(const Tensor& operand, DataType dtype, bool may_be_transposed)
   const Tensor typed = as_dtype(operand, dtype);
   const int64_t row_step = typed.strides()[typed.ndim() - 2];
   const int64_t column_step = typed.strides()[typed.ndim() - 1];
-  const bool usable = (column_step == 1 && row_step > 0) || (may_be_transposed && row_step == 1 && column_step > 0);
+  const bool usable =
+      (column_step == 1 && row_step > 0) || (may_be_transposed && row_step == 1 && column_step > 0);
   return usable ? typed : typed.clone();
 }
 
@@ -108,14 +114,20 @@ struct FromParts {
 
 // In the working dtype, or a wider one.
 Tensor multiply_matrices(const Tensor& a, const Tensor& b, const Shape& shape, DataType result) {
-  if (use_reference()) return reference::matmul(as_dtype(a, result), as_dtype(b, result), shape, working_dtype(result));
-  const DataType dtype = is_integer(result) && size_of(result) < 4 ? DataType::INT32 : working_dtype(result);
+  if (use_reference())
+    return reference::matmul(as_dtype(a, result), as_dtype(b, result), shape,
+                             working_dtype(result));
+  const DataType dtype =
+      is_integer(result) && size_of(result) < 4 ? DataType::INT32 : working_dtype(result);
   if (count_of(shape) == 0 || a.dim(-1) == 0) return zeros(shape, dtype);
   if (is_complex(dtype)) {
     const Tensor parts[] = {real(a), imag(a), real(b), imag(b)};
-    const auto part = [&](int i, int j) { return multiply_matrices(parts[i], parts[j], shape, real_dtype(dtype)); };
+    const auto part = [&](int i, int j) {
+      return multiply_matrices(parts[i], parts[j], shape, real_dtype(dtype));
+    };
     return OW_DISPATCH_FLOATING_TYPES(real_dtype(dtype), "the op", [&] {
-      return elementwise<Complex<data_t>, data_t, data_t, data_t, data_t>(FromParts(), part(0, 2), part(1, 3), part(0, 3), part(1, 2));
+      return elementwise<Complex<data_t>, data_t, data_t, data_t, data_t>(
+          FromParts(), part(0, 2), part(1, 3), part(0, 3), part(1, 2));
     });
   }
   if (b.ndim() == 2 && a.ndim() > 2) {
@@ -123,7 +135,8 @@ Tensor multiply_matrices(const Tensor& a, const Tensor& b, const Shape& shape, D
     return multiply_matrices(rows, b, {rows.dim(0), b.dim(1)}, result).view(shape);
   }
   if (is_floating(dtype) && (a.dim(-2) == 1 || b.dim(-1) == 1)) {
-    return dtype == DataType::FLOAT64 ? multiply_by_reduction<double>(a, b) : multiply_by_reduction<float>(a, b);
+    return dtype == DataType::FLOAT64 ? multiply_by_reduction<double>(a, b)
+                                      : multiply_by_reduction<float>(a, b);
   }
   Tensor out = empty(shape, dtype);
   const auto multiply = dtype == DataType::FLOAT32   ? multiply_in_tiles<float>
@@ -134,7 +147,9 @@ Tensor multiply_matrices(const Tensor& a, const Tensor& b, const Shape& shape, D
   return out;
 }
 
-Tensor unrounded(const Product& p) { return multiply_matrices(p.a, p.b, p.matrix_shape, p.dtype).view(p.shape); }
+Tensor unrounded(const Product& p) {
+  return multiply_matrices(p.a, p.b, p.matrix_shape, p.dtype).view(p.shape);
+}
 
 Tensor matmul_kernel(const Tensor& x, const Tensor& y, bool transpose_x, bool transpose_y) {
   const Product product(x, y, transpose_x, transpose_y, "y");
@@ -142,9 +157,11 @@ Tensor matmul_kernel(const Tensor& x, const Tensor& y, bool transpose_x, bool tr
 }
 
 Product linear_product(const Tensor& x, const Tensor& weight, const optional<Tensor>& bias) {
-  OW_CHECK_VALUE(weight.ndim() == 2, "input 'weight' has shape ", weight.dims(), ", but must be (in, out)");
-  OW_CHECK_VALUE(!bias || bias->dims() == Shape(weight.dim(1)), "input 'bias' has shape ", bias->dims(),
-                 ", but a weight of shape ", weight.dims(), " needs ", Shape(weight.dim(1)));
+  OW_CHECK_VALUE(weight.ndim() == 2, "input 'weight' has shape ", weight.dims(),
+                 ", but must be (in, out)");
+  OW_CHECK_VALUE(!bias || bias->dims() == Shape(weight.dim(1)), "input 'bias' has shape ",
+                 bias->dims(), ", but a weight of shape ", weight.dims(), " needs ",
+                 Shape(weight.dim(1)));
   Product product(x, weight, false, false, "weight");
   if (bias) product.dtype = promote_types(product.dtype, bias->dtype());
   return product;
@@ -156,37 +173,51 @@ Tensor linear_kernel(const Tensor& x, const Tensor& weight, const optional<Tenso
   return as_dtype(bias ? add(sums, as_dtype(*bias, sums.dtype())) : sums, product.dtype);
 }
 
-std::vector<Tensor> product_grads(const Product& p, const Tensor& x, const Tensor& y, const Tensor& out_grad,
-                                  bool transpose_x, bool transpose_y) {
+std::vector<Tensor> product_grads(const Product& p, const Tensor& x, const Tensor& y,
+                                  const Tensor& out_grad, bool transpose_x, bool transpose_y) {
   check_out_grad(out_grad, p.shape);
   const Tensor g = reshaped(out_grad, p.matrix_shape);
-  const auto adjoint = [](const Tensor& m) { return swap_last_axes(is_complex(m.dtype()) ? conj(m) : m); };
-  const auto rows_of = [](const Tensor& m) { return reshaped(m, {count_of(m.dims(), 0, m.ndim() - 1), m.dim(-1)}); };
-  const auto times = [](const Tensor& left, const Tensor& right) { return unrounded(Product(left, right, false, false, "y")); };
-  const auto restore = [](const Tensor& input, const Tensor& seen, const Tensor& gradient, bool transposed) {
+  const auto adjoint = [](const Tensor& m) {
+    return swap_last_axes(is_complex(m.dtype()) ? conj(m) : m);
+  };
+  const auto rows_of = [](const Tensor& m) {
+    return reshaped(m, {count_of(m.dims(), 0, m.ndim() - 1), m.dim(-1)});
+  };
+  const auto times = [](const Tensor& left, const Tensor& right) {
+    return unrounded(Product(left, right, false, false, "y"));
+  };
+  const auto restore = [](const Tensor& input, const Tensor& seen, const Tensor& gradient,
+                          bool transposed) {
     const Tensor summed = gradient_for(seen, gradient);
-    return transposed && input.ndim() > 1 ? swap_last_axes(summed).clone() : reshaped(summed, input.dims());
+    return transposed && input.ndim() > 1 ? swap_last_axes(summed).clone()
+                                          : reshaped(summed, input.dims());
   };
   // A matrix shared by a batch gets its sum from one product over all rows.
-  const Tensor b_grad = p.b.ndim() == 2 ? times(adjoint(rows_of(p.a)), rows_of(g)) : times(adjoint(p.a), g);
-  return {restore(x, p.a, times(g, adjoint(p.b)), transpose_x), restore(y, p.b, b_grad, transpose_y)};
+  const Tensor b_grad =
+      p.b.ndim() == 2 ? times(adjoint(rows_of(p.a)), rows_of(g)) : times(adjoint(p.a), g);
+  return {restore(x, p.a, times(g, adjoint(p.b)), transpose_x),
+          restore(y, p.b, b_grad, transpose_y)};
 }
 
-std::vector<Tensor> matmul_grad(const Tensor& x, const Tensor& y, const Tensor& out_grad, bool transpose_x,
-                                bool transpose_y) {
-  return product_grads(Product(x, y, transpose_x, transpose_y, "y"), x, y, out_grad, transpose_x, transpose_y);
+std::vector<Tensor> matmul_grad(const Tensor& x, const Tensor& y, const Tensor& out_grad,
+                                bool transpose_x, bool transpose_y) {
+  return product_grads(Product(x, y, transpose_x, transpose_y, "y"), x, y, out_grad, transpose_x,
+                       transpose_y);
 }
 
 std::vector<Tensor> linear_grad(const Tensor& x, const Tensor& weight, const optional<Tensor>& bias,
                                 const Tensor& out_grad) {
-  std::vector<Tensor> grads = product_grads(linear_product(x, weight, bias), x, weight, out_grad, false, false);
+  std::vector<Tensor> grads =
+      product_grads(linear_product(x, weight, bias), x, weight, out_grad, false, false);
   grads.push_back(bias ? own_gradient_for(*bias, out_grad) : Tensor());
   return grads;
 }
 
 }  // namespace
 
-OW_BUILTIN(matmul, "The matrix product over the last two axes. Other axes broadcast, and vectors work as in NumPy.")
+OW_BUILTIN(matmul,
+           "The matrix product over the last two axes. Other axes broadcast, and vectors work as "
+           "in NumPy.")
     .Inputs({"X", "Y"})
     .Outputs({"Out"})
     .Attrs({"transpose_x: bool = false", "transpose_y: bool = false"})

@@ -38,13 +38,15 @@ struct Standardiser {
 
 // The arguments, checked, with `x` as rows and the parameters as dense vectors.
 struct Norm {
-  Norm(const Tensor& input, const optional<Tensor>& given_weight, const optional<Tensor>& given_bias,
-       double given_epsilon, const optional<int64_t>& given_axis, bool is_centred)
+  Norm(const Tensor& input, const optional<Tensor>& given_weight,
+       const optional<Tensor>& given_bias, double given_epsilon,
+       const optional<int64_t>& given_axis, bool is_centred)
       : epsilon(given_epsilon), centred(is_centred) {
     require_kind(input, "x", kFloats);
     OW_CHECK_VALUE(epsilon >= 0, "epsilon is ", epsilon, ", but must be at least 0");
     const optional<Tensor>& model = given_weight ? given_weight : given_bias;
-    const int axis = input.dims().normalize_axis(given_axis.get_value_or(model ? -model->ndim() : -1));
+    const int axis =
+        input.dims().normalize_axis(given_axis.get_value_or(model ? -model->ndim() : -1));
     const Dims shape(input.dims().data() + axis, input.ndim() - axis);
     length = count_of(shape);
     rows = reshaped(input, {count_of(input.dims(), 0, axis), length});
@@ -77,7 +79,9 @@ void normalise_row(const Norm& norm, const T* x, T* out) {
   if (!norm.bias.defined()) {
     return simd::transform(norm.length, out, [=](V v, V w) { return standard(v) * w; }, x, weight);
   }
-  simd::transform(norm.length, out, [=](V v, V w, V b) { return standard(v) * w + b; }, x, weight, norm.bias.data<T>());
+  simd::transform(
+      norm.length, out, [=](V v, V w, V b) { return standard(v) * w + b; }, x, weight,
+      norm.bias.data<T>());
 }
 
 // `weighted` receives this row's terms of the weight's gradient.
@@ -88,13 +92,16 @@ void norm_grad_row(const Norm& norm, const T* x, const T* g, T* x_grad, T* weigh
   const Standardiser<T> standard(x, length, norm.epsilon, norm.centred);
   const T* weight = norm.weight.data<T>();
   const auto mean_product = [&](const T* row) {
-    return static_cast<T>(row_sum(length, [](V a, V w) { return a * w; }, row, weight) / static_cast<double>(length));
+    return static_cast<T>(
+        row_sum(length, [](V a, V w) { return a * w; }, row, weight) / static_cast<double>(length));
   };
   simd::transform(length, weighted, [=](V v, V a) { return standard(v) * a; }, x, g);
   const T along = mean_product(weighted);
   const T shift = norm.centred ? mean_product(g) : 0;
   simd::transform(
-      length, x_grad, [=](V v, V a, V w) { return (a * w - shift - standard(v) * along) * standard.scale; }, x, g, weight);
+      length, x_grad,
+      [=](V v, V a, V w) { return (a * w - shift - standard(v) * along) * standard.scale; }, x, g,
+      weight);
 }
 
 Tensor normalise(const Tensor& x, const Norm& norm) {
@@ -105,15 +112,16 @@ Tensor normalise(const Tensor& x, const Norm& norm) {
     return out;
   }
   OW_DISPATCH_FLOATING_TYPES(norm.seen, "the op", [&] {
-    for_each_line(1, 2, {{norm.rows, norm.seen}}, {{out_rows, norm.seen}},
-                  [&](const Lines& lines) { normalise_row(norm, lines.as<data_t>(0), lines.as<data_t>(1)); });
+    for_each_line(1, 2, {{norm.rows, norm.seen}}, {{out_rows, norm.seen}}, [&](const Lines& lines) {
+      normalise_row(norm, lines.as<data_t>(0), lines.as<data_t>(1));
+    });
   });
   return out;
 }
 
 // Of x and of the weight.
-std::vector<Tensor> norm_grads(const Tensor& x, const optional<Tensor>& weight, const Tensor& out_grad,
-                               const Norm& norm) {
+std::vector<Tensor> norm_grads(const Tensor& x, const optional<Tensor>& weight,
+                               const Tensor& out_grad, const Norm& norm) {
   require_kind(out_grad, "out_grad", kFloats);
   check_out_grad(out_grad, x.dims());
   const Tensor g = reshaped(out_grad, norm.rows.dims());
@@ -122,42 +130,51 @@ std::vector<Tensor> norm_grads(const Tensor& x, const optional<Tensor>& weight, 
   Tensor grad_rows = x_grad.view(g.dims());
   Tensor term_rows = terms.view(g.dims());
   if (use_reference()) {
-    reference::norm_grad(grad_rows, term_rows, norm.rows, g, norm.weight, norm.epsilon, norm.centred);
+    reference::norm_grad(grad_rows, term_rows, norm.rows, g, norm.weight, norm.epsilon,
+                         norm.centred);
   } else {
     OW_DISPATCH_FLOATING_TYPES(norm.seen, "the op", [&] {
-      for_each_line(1, 4, {{norm.rows, norm.seen}, {g, norm.seen}}, {{grad_rows, norm.seen}, {term_rows, norm.seen}},
-                    [&](const Lines& lines) {
-                      norm_grad_row(norm, lines.as<data_t>(0), lines.as<data_t>(1), lines.as<data_t>(2), lines.as<data_t>(3));
+      for_each_line(1, 4, {{norm.rows, norm.seen}, {g, norm.seen}},
+                    {{grad_rows, norm.seen}, {term_rows, norm.seen}}, [&](const Lines& lines) {
+                      norm_grad_row(norm, lines.as<data_t>(0), lines.as<data_t>(1),
+                                    lines.as<data_t>(2), lines.as<data_t>(3));
                     });
     });
   }
   return {x_grad, weight ? gradient_for(*weight, terms) : Tensor()};
 }
 
-Tensor layer_norm_kernel(const Tensor& x, const optional<Tensor>& weight, const optional<Tensor>& bias,
-                         double epsilon, const optional<int64_t>& axis) {
+Tensor layer_norm_kernel(const Tensor& x, const optional<Tensor>& weight,
+                         const optional<Tensor>& bias, double epsilon,
+                         const optional<int64_t>& axis) {
   return normalise(x, Norm(x, weight, bias, epsilon, axis, true));
 }
 
-Tensor rms_norm_kernel(const Tensor& x, const optional<Tensor>& weight, double epsilon, const optional<int64_t>& axis) {
+Tensor rms_norm_kernel(const Tensor& x, const optional<Tensor>& weight, double epsilon,
+                       const optional<int64_t>& axis) {
   return normalise(x, Norm(x, weight, none, epsilon, axis, false));
 }
 
-std::vector<Tensor> layer_norm_grad(const Tensor& x, const optional<Tensor>& weight, const optional<Tensor>& bias,
-                                    const Tensor& out_grad, double epsilon, const optional<int64_t>& axis) {
-  std::vector<Tensor> grads = norm_grads(x, weight, out_grad, Norm(x, weight, bias, epsilon, axis, true));
+std::vector<Tensor> layer_norm_grad(const Tensor& x, const optional<Tensor>& weight,
+                                    const optional<Tensor>& bias, const Tensor& out_grad,
+                                    double epsilon, const optional<int64_t>& axis) {
+  std::vector<Tensor> grads =
+      norm_grads(x, weight, out_grad, Norm(x, weight, bias, epsilon, axis, true));
   grads.push_back(bias ? own_gradient_for(*bias, out_grad) : Tensor());
   return grads;
 }
 
-std::vector<Tensor> rms_norm_grad(const Tensor& x, const optional<Tensor>& weight, const Tensor& out_grad,
-                                  double epsilon, const optional<int64_t>& axis) {
+std::vector<Tensor> rms_norm_grad(const Tensor& x, const optional<Tensor>& weight,
+                                  const Tensor& out_grad, double epsilon,
+                                  const optional<int64_t>& axis) {
   return norm_grads(x, weight, out_grad, Norm(x, weight, none, epsilon, axis, false));
 }
 
 }  // namespace
 
-OW_BUILTIN(layer_norm, "(x - mean) / sqrt(var + epsilon) * weight + bias over the axes from `axis` on: by default those of the weight, or the last.")
+OW_BUILTIN(layer_norm,
+           "(x - mean) / sqrt(var + epsilon) * weight + bias over the axes from `axis` on: by "
+           "default those of the weight, or the last.")
     .Inputs({"X", Optional("Weight"), Optional("Bias")})
     .Outputs({"Out"})
     .Attrs({"epsilon: double = 1e-5", "axis: optional<int64_t>"})
@@ -168,7 +185,8 @@ OW_BUILTIN_GRAD(layer_norm)
     .Attrs({"epsilon: double = 1e-5", "axis: optional<int64_t>"})
     .SetKernelFn(OW_KERNEL(layer_norm_grad));
 
-OW_BUILTIN(rms_norm, "x / sqrt(mean(x * x) + epsilon) * weight, over the axes that layer_norm takes.")
+OW_BUILTIN(rms_norm,
+           "x / sqrt(mean(x * x) + epsilon) * weight, over the axes that layer_norm takes.")
     .Inputs({"X", Optional("Weight")})
     .Outputs({"Out"})
     .Attrs({"epsilon: double = 1e-6", "axis: optional<int64_t>"})

@@ -1,5 +1,5 @@
-// Maps elements to unsigned keys of their own size that sort as the elements do, with NaN highest and
-// both zeros alike. Searching and sorting then need no floating-point code.
+// Maps elements to unsigned keys of their own size that sort as the elements do, with NaN highest
+// and both zeros alike. Searching and sorting then need no floating-point code.
 #pragma once
 
 #include <opwright/dispatch.h>
@@ -8,9 +8,10 @@
 namespace opwright::ops {
 
 template <typename T>
-using KeyOf = std::conditional_t<
-    sizeof(T) == 1, uint8_t,
-    std::conditional_t<sizeof(T) == 2, uint16_t, std::conditional_t<sizeof(T) == 4, uint32_t, uint64_t>>>;
+using KeyOf =
+    std::conditional_t<sizeof(T) == 1, uint8_t,
+                       std::conditional_t<sizeof(T) == 2, uint16_t,
+                                          std::conditional_t<sizeof(T) == 4, uint32_t, uint64_t>>>;
 
 template <typename T>
 struct Order {
@@ -18,8 +19,8 @@ struct Order {
   static constexpr Key kSign = Key{1} << (8 * sizeof(Key) - 1);
   static constexpr Key kHighest = static_cast<Key>(~Key{0});
 
-  // Of one element's bits, or a vector of them. `flip` is 0, or all ones to reverse the order. NaN is
-  // highest either way if `nan_wins`.
+  // Of one element's bits, or a vector of them. `flip` is 0, or all ones to reverse the order. NaN
+  // is highest either way if `nan_wins`.
   template <typename K>
   static K key(K bits, Key flip, bool nan_wins = false) {
     if constexpr (std::is_same_v<T, bool>) {

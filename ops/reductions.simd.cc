@@ -15,8 +15,9 @@ using AxisList = optional<IntArray>;
 // `states` divided by `divisor`, as `dtype`.
 Tensor divided(const Tensor& states, double divisor, DataType dtype) {
   const Operand operand{states, states.dtype()};
-  return is_complex(states.dtype()) ? elementwise_as<complex128, complex128>(DivideBy{divisor}, dtype, operand)
-                                    : elementwise_as<double, double>(DivideBy{divisor}, dtype, operand);
+  return is_complex(states.dtype())
+             ? elementwise_as<complex128, complex128>(DivideBy{divisor}, dtype, operand)
+             : elementwise_as<double, double>(DivideBy{divisor}, dtype, operand);
 }
 
 template <typename Reducer>
@@ -27,11 +28,14 @@ Tensor accumulate(const Tensor& x, const Axes& axes, bool keepdims) {
 }
 
 template <typename Reducer, reference::Fold Plain>
-Tensor total_kernel(const Tensor& input, const AxisList& axis, bool keepdims, const optional<DataType>& given) {
+Tensor total_kernel(const Tensor& input, const AxisList& axis, bool keepdims,
+                    const optional<DataType>& given) {
   const DataType dtype = total_dtype(input.dtype(), given);
   const Tensor x = given ? as_dtype(input, dtype) : input;
-  if (use_reference()) return reference::reduce(Plain, x, Axes(axis).mask(x.dims()), keepdims, dtype);
-  if (dtype == DataType::BOOL) return std::is_same_v<Reducer, Add> ? any(x, axis, keepdims) : all(x, axis, keepdims);
+  if (use_reference())
+    return reference::reduce(Plain, x, Axes(axis).mask(x.dims()), keepdims, dtype);
+  if (dtype == DataType::BOOL)
+    return std::is_same_v<Reducer, Add> ? any(x, axis, keepdims) : all(x, axis, keepdims);
   return as_dtype(accumulate<Reducer>(x, axis, keepdims), dtype);
 }
 
@@ -61,17 +65,18 @@ Tensor var_kernel(const Tensor& x, const AxisList& axis, bool keepdims, double c
 
 template <typename Reducer>
 Tensor extremes(const Tensor& x, const Axes& axes, bool keepdims) {
-  if (x.dtype() == DataType::BOOL) return reduce<bool>(Truth<Reducer::kLargest>(), x, axes, keepdims);
-  return OW_DISPATCH_REAL_TYPES(x.dtype(), "the op", [&] {
-    return reduce<compute_t<data_t>>(Reducer(), x, axes, keepdims);
-  });
+  if (x.dtype() == DataType::BOOL)
+    return reduce<bool>(Truth<Reducer::kLargest>(), x, axes, keepdims);
+  return OW_DISPATCH_REAL_TYPES(
+      x.dtype(), "the op", [&] { return reduce<compute_t<data_t>>(Reducer(), x, axes, keepdims); });
 }
 
 template <typename Reducer, reference::Fold Plain>
 Tensor extreme_kernel(const Tensor& x, const AxisList& axis, bool keepdims) {
   require_kind(x, "x", kOrdered);
   const uint64_t mask = Axes(axis).mask(x.dims());
-  OW_CHECK_VALUE(reduced_count(x.dims(), mask) > 0, "shape ", x.dims(), " has no elements along the axes to reduce");
+  OW_CHECK_VALUE(reduced_count(x.dims(), mask) > 0, "shape ", x.dims(),
+                 " has no elements along the axes to reduce");
   if (use_reference()) return reference::reduce(Plain, x, mask, keepdims, x.dtype());
   return as_dtype(extremes<Reducer>(x, axis, keepdims), x.dtype());
 }
@@ -80,14 +85,16 @@ template <bool Any>
 Tensor truth_kernel(const Tensor& x, const AxisList& axis, bool keepdims) {
   if (!use_reference()) return reduce<bool>(Truth<Any>(), x, axis, keepdims);
   return reference::reduce(Any ? reference::Fold::kSum : reference::Fold::kProduct,
-                           as_dtype(x, DataType::BOOL), Axes(axis).mask(x.dims()), keepdims, DataType::BOOL);
+                           as_dtype(x, DataType::BOOL), Axes(axis).mask(x.dims()), keepdims,
+                           DataType::BOOL);
 }
 
 Tensor logsumexp_kernel(const Tensor& x, const AxisList& axis, bool keepdims) {
   require_kind(x, "x", kOrdered);
   const uint64_t mask = Axes(axis).mask(x.dims());
   const DataType dtype = floating_dtype(x.dtype());
-  if (use_reference()) return reference::reduce(reference::Fold::kLogSumExp, x, mask, keepdims, dtype);
+  if (use_reference())
+    return reference::reduce(reference::Fold::kLogSumExp, x, mask, keepdims, dtype);
   const auto compute = [&](auto zero) {
     using T = decltype(zero);
     const Tensor peaks = reduce<T>(Maximum(), x, axis, true);
@@ -104,7 +111,8 @@ Tensor spread_grad(const Tensor& x, const Tensor& out_grad, const AxisList& axis
   const uint64_t mask = Axes(axis).mask(x.dims());
   check_out_grad(out_grad, reduced_shape(x.dims(), mask, keepdims));
   Tensor share = reshaped(out_grad, reduced_shape(x.dims(), mask, true));
-  if (IsMean) share = divide(as_dtype(share, working_dtype(share.dtype())), reduced_count(x.dims(), mask));
+  if (IsMean)
+    share = divide(as_dtype(share, working_dtype(share.dtype())), reduced_count(x.dims(), mask));
   const bool differentiable = (kind_of(x.dtype()) & (kFloats | kComplexes)) != 0;
   return cast(expanded(share, x.dims()), differentiable ? x.dtype() : out_grad.dtype());
 }
@@ -112,7 +120,8 @@ Tensor spread_grad(const Tensor& x, const Tensor& out_grad, const AxisList& axis
 }  // namespace
 
 #define OW_AXIS_ATTRS "axis: optional<IntArray>", "keepdims: bool = false"
-#define OW_REDUCTION(name, doc) OW_BUILTIN(name, doc).Inputs({"X"}).Outputs({"Out"}).Attrs({OW_AXIS_ATTRS})
+#define OW_REDUCTION(name, doc) \
+  OW_BUILTIN(name, doc).Inputs({"X"}).Outputs({"Out"}).Attrs({OW_AXIS_ATTRS})
 #define OW_REDUCTION_GRAD(name) \
   OW_BUILTIN_GRAD(name).Inputs({"X", Grad("Out")}).Outputs({Grad("X")}).Attrs({OW_AXIS_ATTRS})
 
@@ -125,7 +134,8 @@ OW_REDUCTION(prod, "The product, in the dtype that sum gives.")
     .SetKernelFn(OW_KERNEL(total_kernel<Multiply, reference::Fold::kProduct>));
 OW_REDUCTION(mean, "The mean. That of no elements is NaN.").SetKernelFn(OW_KERNEL(mean_kernel));
 OW_REDUCTION_GRAD(mean).SetKernelFn(OW_KERNEL(spread_grad<true>));
-OW_REDUCTION(var, "The variance: squared distances from the mean, over their count less `correction`.")
+OW_REDUCTION(var,
+             "The variance: squared distances from the mean, over their count less `correction`.")
     .Attrs({"correction: double = 0"})
     .SetKernelFn(OW_KERNEL(var_kernel));
 OW_REDUCTION(max, "The largest element, or NaN if there is one.")
@@ -134,6 +144,7 @@ OW_REDUCTION(min, "The smallest element, or NaN if there is one.")
     .SetKernelFn(OW_KERNEL(extreme_kernel<Minimum, reference::Fold::kMin>));
 OW_REDUCTION(any, "Whether some element is not 0.").SetKernelFn(OW_KERNEL(truth_kernel<true>));
 OW_REDUCTION(all, "Whether no element is 0.").SetKernelFn(OW_KERNEL(truth_kernel<false>));
-OW_REDUCTION(logsumexp, "log(sum(exp(x))), without overflow.").SetKernelFn(OW_KERNEL(logsumexp_kernel));
+OW_REDUCTION(logsumexp, "log(sum(exp(x))), without overflow.")
+    .SetKernelFn(OW_KERNEL(logsumexp_kernel));
 
 }  // namespace opwright::ops

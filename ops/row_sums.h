@@ -16,7 +16,8 @@ template <typename T, typename Term>
   double total = 0;
   for (int64_t begin = 0; begin < whole; begin += kBlock) {
     V lanes{};
-    for (int64_t i = begin; i < simd::min(begin + kBlock, whole); i += kLanes) lanes += term(i, kLanes);
+    for (int64_t i = begin; i < simd::min(begin + kBlock, whole); i += kLanes)
+      lanes += term(i, kLanes);
     total += simd::sum(lanes);
   }
   if (whole == length) return total;

@@ -26,7 +26,8 @@ void check_second_operand(Refuses refuses, const Tensor& x, const Tensor& y, Dat
   if (count_of(broadcast_shapes({x.dims(), y.dims()})) == 0) return;
   const Tensor values = as_dtype(y, dtype);
   const bool zero = refuses == Refuses::kZero;
-  if (zero ? *all(values).data<bool>() : is_unsigned(dtype) || !*less(min(values), 0).data<bool>()) return;
+  if (zero ? *all(values).data<bool>() : is_unsigned(dtype) || !*less(min(values), 0).data<bool>())
+    return;
 
   const Tensor offends = zero ? equal(values, 0) : less(values, 0);
   const int64_t position = *argmax(offends).data<int64_t>();
@@ -42,7 +43,8 @@ void check_second_operand(Refuses refuses, const Tensor& x, const Tensor& y, Dat
 
 DataType operand_dtype(const Rule& rule, DataType promoted) {
   if (rule.operands == Operands::kTruths) return DataType::BOOL;
-  const bool floating = rule.operands == Operands::kFloating || rule.operands == Operands::kFloatingArithmetic;
+  const bool floating =
+      rule.operands == Operands::kFloating || rule.operands == Operands::kFloatingArithmetic;
   return floating ? floating_dtype(promoted) : promoted;
 }
 
@@ -52,13 +54,16 @@ DataType operand_dtype(const Rule& rule, std::initializer_list<const Tensor*> op
   // With a floating result, an integer number need not fit the other operand's dtype.
   const bool floating = operand_dtype(rule, DataType::BOOL) != DataType::BOOL;
   bool all_integral = floating;
-  for (const Tensor* operand : operands) all_integral &= (kind_of(operand->dtype()) & (kBools | kIntegers)) != 0;
-  const DataType dtype =
-      all_integral ? DataType::FLOAT32 : result_type_of(operands.size(), [&](size_t i) { return at[i]; });
+  for (const Tensor* operand : operands)
+    all_integral &= (kind_of(operand->dtype()) & (kBools | kIntegers)) != 0;
+  const DataType dtype = all_integral
+                             ? DataType::FLOAT32
+                             : result_type_of(operands.size(), [&](size_t i) { return at[i]; });
   if ((kind_of(dtype) & rule.takes) == 0) {
     const bool blames_y = operands.size() == 2 && (kind_of(at[0]->dtype()) & kind_of(dtype)) == 0;
-    OW_CHECK_DTYPE(false, "input '", blames_y ? "y" : "x", "' has dtype ", at[blames_y ? 1 : 0]->dtype(),
-                   ", but the op takes ", spell_kinds(rule.takes | (floating ? kBools | kIntegers : 0)),
+    OW_CHECK_DTYPE(false, "input '", blames_y ? "y" : "x", "' has dtype ",
+                   at[blames_y ? 1 : 0]->dtype(), ", but the op takes ",
+                   spell_kinds(rule.takes | (floating ? kBools | kIntegers : 0)),
                    " dtypes; cast it");
   }
   if (rule.refuses != Refuses::kNothing && is_integer(dtype)) {
@@ -79,8 +84,9 @@ DataType result_dtype(const Rule& rule, DataType dtype) {
 }
 
 void require_kind(const Tensor& input, const char* keyword, unsigned kinds) {
-  OW_CHECK_DTYPE((kind_of(input.dtype()) & kinds) != 0, "input '", keyword, "' has dtype ", input.dtype(),
-                 ", but the op takes ", spell_kinds(kinds), " dtypes there; cast it");
+  OW_CHECK_DTYPE((kind_of(input.dtype()) & kinds) != 0, "input '", keyword, "' has dtype ",
+                 input.dtype(), ", but the op takes ", spell_kinds(kinds),
+                 " dtypes there; cast it");
 }
 
 }  // namespace opwright::ops

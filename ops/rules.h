@@ -19,7 +19,10 @@ inline constexpr unsigned kOrdered = kBools | kReals;
 inline constexpr unsigned kAnything = kBools | kNumbers;
 
 constexpr unsigned kind_of(DataType dtype) {
-  return is_complex(dtype) ? kComplexes : is_floating(dtype) ? kFloats : is_integer(dtype) ? kIntegers : kBools;
+  return is_complex(dtype)    ? kComplexes
+         : is_floating(dtype) ? kFloats
+         : is_integer(dtype)  ? kIntegers
+                              : kBools;
 }
 
 // How operands are cast before the op sees them.

@@ -52,9 +52,11 @@ struct Search {
   Best best_span(int64_t length) const {
     std::vector<Best> spans((length - 1) / kSpan + 1);
     parallel_for(static_cast<int64_t>(spans.size()), 1, [&](int64_t begin, int64_t end) {
-      for (int64_t i = begin; i < end; ++i) spans[i] = best_block(i * kSpan, std::min((i + 1) * kSpan, length));
+      for (int64_t i = begin; i < end; ++i)
+        spans[i] = best_block(i * kSpan, std::min((i + 1) * kSpan, length));
     });
-    return *std::max_element(spans.begin(), spans.end(), [](Best a, Best b) { return a.key < b.key; });
+    return *std::max_element(spans.begin(), spans.end(),
+                             [](Best a, Best b) { return a.key < b.key; });
   }
 
   int64_t position(int64_t length) const {
@@ -88,22 +90,28 @@ Tensor search_kernel(const Tensor& input, const optional<int64_t>& given_axis, b
   }
   OW_DISPATCH(OW_ORDERED_TYPES, x.dtype(), "the op", [&] {
     using Key = KeyOf<data_t>;
-    for_each_line(axis, 1, {{x, x.dtype()}}, {{positions, DataType::INT64}}, [length](const Lines& lines) {
-      const Search<data_t> search{lines.as<Key>(0), Largest ? Key{0} : Order<data_t>::kHighest};
-      *lines.as<int64_t>(1) = search.position(length);
-    });
+    for_each_line(
+        axis, 1, {{x, x.dtype()}}, {{positions, DataType::INT64}}, [length](const Lines& lines) {
+          const Search<data_t> search{lines.as<Key>(0), Largest ? Key{0} : Order<data_t>::kHighest};
+          *lines.as<int64_t>(1) = search.position(length);
+        });
   });
   return result;
 }
 
 }  // namespace
 
-#define OW_SEARCH(name, doc) \
-  OW_BUILTIN(name, doc).Inputs({"X"}).Outputs({"Out"}).Attrs({"axis: optional<int64_t>", "keepdims: bool = false"})
+#define OW_SEARCH(name, doc)                                  \
+  OW_BUILTIN(name, doc).Inputs({"X"}).Outputs({"Out"}).Attrs( \
+      {"axis: optional<int64_t>", "keepdims: bool = false"})
 
-OW_SEARCH(argmax, "The position of the first largest element, or first NaN. With no axis, in the flattened array.")
+OW_SEARCH(argmax,
+          "The position of the first largest element, or first NaN. With no axis, in the flattened "
+          "array.")
     .SetKernelFn(OW_KERNEL(search_kernel<true>));
-OW_SEARCH(argmin, "The position of the first smallest element, or first NaN. With no axis, in the flattened array.")
+OW_SEARCH(argmin,
+          "The position of the first smallest element, or first NaN. With no axis, in the "
+          "flattened array.")
     .SetKernelFn(OW_KERNEL(search_kernel<false>));
 
 }  // namespace opwright::ops

@@ -14,7 +14,8 @@ Tensor where_kernel(const Tensor& condition, const Tensor& x, const Tensor& y) {
   if (use_reference()) return reference::where(condition, x, y, dtype);
   return with_bits_of(dtype, [&](auto bits) {
     using T = decltype(bits);
-    return elementwise_as<T, bool, T, T>(Where(), dtype, {condition, DataType::BOOL}, {x, dtype}, {y, dtype});
+    return elementwise_as<T, bool, T, T>(Where(), dtype, {condition, DataType::BOOL}, {x, dtype},
+                                         {y, dtype});
   });
 }
 
@@ -23,7 +24,8 @@ DataType where_dtype(DataType /*condition*/, DataType x, DataType y) { return pr
 std::pair<Tensor, Tensor> where_grad(const Tensor& condition, const Tensor& x, const Tensor& y,
                                      const Tensor& out_grad) {
   check_out_grad(out_grad, broadcast_shapes({condition.dims(), x.dims(), y.dims()}));
-  return {gradient_for(x, where(condition, out_grad, 0)), gradient_for(y, where(condition, 0, out_grad))};
+  return {gradient_for(x, where(condition, out_grad, 0)),
+          gradient_for(y, where(condition, 0, out_grad))};
 }
 
 Tensor clip_kernel(const Tensor& x, const optional<Tensor>& low, const optional<Tensor>& high) {
@@ -41,11 +43,13 @@ DataType clip_dtype(DataType x, const optional<DataType>& low, const optional<Da
 }
 
 // As in PyTorch, x gets the gradient where it lies on a bound.
-std::vector<Tensor> clip_grad(const Tensor& x, const optional<Tensor>& low, const optional<Tensor>& high,
-                              const Tensor& out_grad) {
-  check_out_grad(out_grad, broadcast_shapes({x.dims(), low.get_value_or(x).dims(), high.get_value_or(x).dims()}));
+std::vector<Tensor> clip_grad(const Tensor& x, const optional<Tensor>& low,
+                              const optional<Tensor>& high, const Tensor& out_grad) {
+  check_out_grad(out_grad, broadcast_shapes({x.dims(), low.get_value_or(x).dims(),
+                                             high.get_value_or(x).dims()}));
   const Tensor yes = full({}, true, DataType::BOOL);
-  const Tensor inside = logical_and(low ? greater_equal(x, *low) : yes, high ? less_equal(x, *high) : yes);
+  const Tensor inside =
+      logical_and(low ? greater_equal(x, *low) : yes, high ? less_equal(x, *high) : yes);
   const Tensor crossed = low && high ? greater(*low, *high) : logical_not(yes);
   const auto share = [&](const Tensor& input, const Tensor& chosen) {
     return gradient_for(input, where(chosen, out_grad, 0));

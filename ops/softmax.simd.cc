@@ -17,7 +17,8 @@ T peak_of(const T* x, int64_t length) {
   using V = simd::Vector<T>;
   V peaks = simd::splat<V>(x[0]);
   int64_t i = 0;
-  for (; i + simd::kLanes<T> <= length; i += simd::kLanes<T>) peaks = simd::max(peaks, simd::load<V>(x + i));
+  for (; i + simd::kLanes<T> <= length; i += simd::kLanes<T>)
+    peaks = simd::max(peaks, simd::load<V>(x + i));
   return simd::largest(simd::max(peaks, simd::load_first<V>(x + i, length - i, x[0])));
 }
 
@@ -42,9 +43,12 @@ void softmax_row(const T* x, T* out, int64_t length) {
 template <bool Logarithm, typename T>
 void softmax_grad_row(const T* y, const T* g, T* out, int64_t length) {
   using V = simd::Vector<T>;
-  const auto total = static_cast<T>(row_sum(length, [](V a, V b) { return Logarithm ? b : a * b; }, y, g));
+  const auto total =
+      static_cast<T>(row_sum(length, [](V a, V b) { return Logarithm ? b : a * b; }, y, g));
   simd::transform(
-      length, out, [=](V a, V b) { return Logarithm ? b - math::exp_of_negative(a) * total : a * (b - total); }, y, g);
+      length, out,
+      [=](V a, V b) { return Logarithm ? b - math::exp_of_negative(a) * total : a * (b - total); },
+      y, g);
 }
 
 template <bool Logarithm>
@@ -75,9 +79,11 @@ Tensor softmax_grad(const Tensor& y, const Tensor& out_grad, int64_t given_axis)
   Tensor out = empty_like(y);
   const DataType seen = working_dtype(y.dtype());
   OW_DISPATCH_FLOATING_TYPES(seen, "the op", [&] {
-    for_each_line(axis, 4, {{y, seen}, {out_grad, seen}}, {{out, seen}}, [length = y.dim(axis)](const Lines& lines) {
-      softmax_grad_row<Logarithm>(lines.as<data_t>(0), lines.as<data_t>(1), lines.as<data_t>(2), length);
-    });
+    for_each_line(axis, 4, {{y, seen}, {out_grad, seen}}, {{out, seen}},
+                  [length = y.dim(axis)](const Lines& lines) {
+                    softmax_grad_row<Logarithm>(lines.as<data_t>(0), lines.as<data_t>(1),
+                                                lines.as<data_t>(2), length);
+                  });
   });
   return out;
 }

@@ -71,7 +71,8 @@ class Sorter {
     Item* to = from + length;
     std::array<std::array<Index, 256>, sizeof(Key)> counts{};
     for (int64_t i = 0; i < length; ++i) {
-      for (size_t byte = 0; byte < sizeof(Key); ++byte) ++counts[byte][from[i].key >> 8 * byte & 255];
+      for (size_t byte = 0; byte < sizeof(Key); ++byte)
+        ++counts[byte][from[i].key >> 8 * byte & 255];
     }
     for (size_t byte = 0; byte < sizeof(Key); ++byte) {
       std::array<Index, 256>& next = counts[byte];
@@ -100,13 +101,17 @@ void sort_lines(const Tensor& x, int axis, int64_t wanted, bool descending, cons
   const int positions_at = out.positions.defined() ? values_at + 1 : 0;
   const auto visit = [=, sorter = Sorter<Key, Index>()](const Lines& lines) mutable {
     const Key* line = lines.as<Key>(0);
-    const auto* items = sorter.first(wanted, length, [=](int64_t i) { return Order<T>::key(line[i], flip); });
-    for (int64_t i = 0; values_at != 0 && i < wanted; ++i) lines.as<Key>(values_at)[i] = line[items[i].position];
-    for (int64_t i = 0; positions_at != 0 && i < wanted; ++i) lines.as<int64_t>(positions_at)[i] = items[i].position;
+    const auto* items =
+        sorter.first(wanted, length, [=](int64_t i) { return Order<T>::key(line[i], flip); });
+    for (int64_t i = 0; values_at != 0 && i < wanted; ++i)
+      lines.as<Key>(values_at)[i] = line[items[i].position];
+    for (int64_t i = 0; positions_at != 0 && i < wanted; ++i)
+      lines.as<int64_t>(positions_at)[i] = items[i].position;
   };
   const LineOperand values{out.values, x.dtype()};
   const LineOperand positions{out.positions, DataType::INT64};
-  if (positions_at == 2) return for_each_line(axis, 16, {{x, x.dtype()}}, {values, positions}, visit);
+  if (positions_at == 2)
+    return for_each_line(axis, 16, {{x, x.dtype()}}, {values, positions}, visit);
   for_each_line(axis, 16, {{x, x.dtype()}}, {values_at != 0 ? values : positions}, visit);
 }
 
@@ -127,7 +132,8 @@ Sorted sorted(const Tensor& x, int64_t given_axis, optional<int64_t> count, bool
              wants_positions ? empty(shape, DataType::INT64) : Tensor()};
   OW_DISPATCH(OW_ORDERED_TYPES, x.dtype(), "the op", [&] {
     // Short positions halve the memory that a sort moves.
-    if (x.dim(axis) <= INT32_MAX) return sort_lines<data_t, int32_t>(x, axis, wanted, descending, out);
+    if (x.dim(axis) <= INT32_MAX)
+      return sort_lines<data_t, int32_t>(x, axis, wanted, descending, out);
     sort_lines<data_t, int64_t>(x, axis, wanted, descending, out);
   });
   return out;
@@ -148,11 +154,14 @@ std::pair<Tensor, Tensor> topk_kernel(const Tensor& x, int64_t k, int64_t axis, 
 
 }  // namespace
 
-#define OW_SORT(name, doc) \
-  OW_BUILTIN(name, doc).Inputs({"X"}).Outputs({"Out"}).Attrs({"axis: int64_t = -1", "descending: bool = false"})
+#define OW_SORT(name, doc)                                    \
+  OW_BUILTIN(name, doc).Inputs({"X"}).Outputs({"Out"}).Attrs( \
+      {"axis: int64_t = -1", "descending: bool = false"})
 
-OW_SORT(sort, "Sorts stably along an axis. NaN counts as the largest value.").SetKernelFn(OW_KERNEL(sort_kernel));
-OW_SORT(argsort, "The positions that sort stably along an axis.").SetKernelFn(OW_KERNEL(argsort_kernel));
+OW_SORT(sort, "Sorts stably along an axis. NaN counts as the largest value.")
+    .SetKernelFn(OW_KERNEL(sort_kernel));
+OW_SORT(argsort, "The positions that sort stably along an axis.")
+    .SetKernelFn(OW_KERNEL(argsort_kernel));
 OW_BUILTIN(topk, "The first k values and positions of a stable sort.")
     .Inputs({"X"})
     .Outputs({"Values", "Indices"})

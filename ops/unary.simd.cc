@@ -87,9 +87,11 @@ OW_UNARY(bitwise_invert, BitwiseInvert, "Flips each bit.").Alias("bitwise_not");
 
 OW_UNARY(conj, Conj, "The complex conjugate.");
 OW_UNARY_GRAD(conj).SetKernelFn(OW_KERNEL(conj_grad));
-OW_UNARY_WITHOUT_KERNEL(real, Part, "A view of the real part.").SetKernelFn(OW_KERNEL(part_kernel<0>));
+OW_UNARY_WITHOUT_KERNEL(real, Part, "A view of the real part.")
+    .SetKernelFn(OW_KERNEL(part_kernel<0>));
 OW_UNARY_GRAD(real).SetKernelFn(OW_KERNEL(same_grad));
-OW_UNARY_WITHOUT_KERNEL(imag, Part, "A view of the imaginary part, or zeros for a real array.").SetKernelFn(OW_KERNEL(part_kernel<1>));
+OW_UNARY_WITHOUT_KERNEL(imag, Part, "A view of the imaginary part, or zeros for a real array.")
+    .SetKernelFn(OW_KERNEL(part_kernel<1>));
 OW_UNARY_GRAD(imag).SetKernelFn(OW_KERNEL(imag_grad));
 
 OW_UNARY_WITHOUT_KERNEL(leaky_relu, LeakyRelu, "x where x > 0, else x * negative_slope.")
@@ -111,7 +113,8 @@ OW_UNARY_GRAD(scale)
     .Attrs({"scale: Scalar = 1", "bias: Scalar = 0", "bias_after_scale: bool = true"})
     .SetKernelFn(OW_KERNEL(unary_grad<Scale, Scalar, Scalar, bool>));
 
-OW_ELEMENTWISE(cast, "A copy in another dtype. A real becomes an integer by truncation, and saturates.")
+OW_ELEMENTWISE(cast,
+               "A copy in another dtype. A real becomes an integer by truncation, and saturates.")
     .Alias("astype")
     .Inputs({"X"})
     .Attrs({"dtype: DataType"})

@@ -49,7 +49,8 @@ Tensor squeeze_kernel(const Tensor& x, const optional<IntArray>& axis) {
     OW_CHECK_VALUE(!axis, "axis ", i, " of shape ", x.dims(), " does not have size 1");
     mask &= ~(uint64_t{1} << i);
   }
-  return x.as_strided(reduced_shape(x.dims(), mask, false), reduced_shape(x.strides(), mask, false));
+  return x.as_strided(reduced_shape(x.dims(), mask, false),
+                      reduced_shape(x.strides(), mask, false));
 }
 
 Tensor unsqueeze_kernel(const Tensor& x, IntArray axis) {
@@ -73,9 +74,12 @@ Tensor expand_kernel(const Tensor& x, IntArray wanted) {
   return expanded(x, shape);
 }
 
-Tensor slice_kernel(const Tensor& x, IntArray axes, IntArray starts, IntArray ends, const optional<IntArray>& steps) {
-  OW_CHECK_VALUE(starts.size() == axes.size() && ends.size() == axes.size() && (!steps || steps->size() == axes.size()),
-                 "starts ", starts, ", ends ", ends, " and any steps need one entry for each of the axes ", axes);
+Tensor slice_kernel(const Tensor& x, IntArray axes, IntArray starts, IntArray ends,
+                    const optional<IntArray>& steps) {
+  OW_CHECK_VALUE(starts.size() == axes.size() && ends.size() == axes.size() &&
+                     (!steps || steps->size() == axes.size()),
+                 "starts ", starts, ", ends ", ends,
+                 " and any steps need one entry for each of the axes ", axes);
   Axes(axes).mask(x.dims());
   Shape shape = x.dims();
   Shape strides = x.strides();
@@ -86,7 +90,8 @@ Tensor slice_kernel(const Tensor& x, IntArray axes, IntArray starts, IntArray en
     const int64_t step = std::clamp<int64_t>(steps ? (*steps)[i] : 1, -size - 1, size + 1);
     OW_CHECK_VALUE(step != 0, "the step on axis ", axes[i], " is 0");
     const auto bound = [&](int64_t index) {
-      return std::clamp<int64_t>(index < 0 ? index + size : index, step < 0 ? -1 : 0, step < 0 ? size - 1 : size);
+      return std::clamp<int64_t>(index < 0 ? index + size : index, step < 0 ? -1 : 0,
+                                 step < 0 ? size - 1 : size);
     };
     const int64_t span = (bound(ends[i]) - bound(starts[i])) * (step < 0 ? -1 : 1);
     shape[axis] = span > 0 ? (span - 1) / std::abs(step) + 1 : 0;
@@ -146,7 +151,9 @@ std::vector<Tensor> split_kernel(const Tensor& x, IntArray sections, int64_t giv
 
 #define OW_VIEW(name, doc) OW_BUILTIN(name, doc).Inputs({"X"}).Outputs({"Out"})
 
-OW_VIEW(reshape, "The same elements in another shape, where one size may be -1. A view if the strides allow.")
+OW_VIEW(
+    reshape,
+    "The same elements in another shape, where one size may be -1. A view if the strides allow.")
     .Attrs({"shape: IntArray"})
     .SetKernelFn(OW_KERNEL(reshape_kernel));
 OW_VIEW(transpose, "A view with the axes in the given order, or reversed.")
@@ -160,7 +167,9 @@ OW_VIEW(unsqueeze, "A view with new axes of size 1 at these positions of the res
     .Alias("expand_dims")
     .Attrs({"axis: IntArray = 0"})
     .SetKernelFn(OW_KERNEL(unsqueeze_kernel));
-OW_VIEW(expand, "A view broadcast to a shape, where -1 keeps a size. It is read-only if it repeats elements.")
+OW_VIEW(
+    expand,
+    "A view broadcast to a shape, where -1 keeps a size. It is read-only if it repeats elements.")
     .Alias("broadcast_to")
     .Attrs({"shape: IntArray"})
     .SetKernelFn(OW_KERNEL(expand_kernel));
@@ -170,7 +179,9 @@ OW_VIEW(slice, "A view of start:end:step on each of the axes, by Python's rules.
 OW_VIEW(flip, "A view reversed along the given axes, or along all.")
     .Attrs({"axis: optional<IntArray>"})
     .SetKernelFn(OW_KERNEL(flip_kernel));
-OW_BUILTIN(split, "A list of views: a number of equal parts, or parts of the listed sizes, where one may be -1.")
+OW_BUILTIN(
+    split,
+    "A list of views: a number of equal parts, or parts of the listed sizes, where one may be -1.")
     .Inputs({"X"})
     .Outputs({Vec("Out")})
     .Attrs({"num_or_sections: IntArray", "axis: int64_t = 0"})

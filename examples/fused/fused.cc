@@ -14,10 +14,15 @@ struct SwiGlu {
 };
 
 ow::Tensor SwiGluKernel(const ow::Tensor& x, const ow::Tensor& gate) {
-  return OW_DISPATCH_ALL_FLOATING_TYPES(x.dtype(), "swiglu", [&] { return ow::elementwise<data_t>(SwiGlu{}, x, gate); });
+  return OW_DISPATCH_ALL_FLOATING_TYPES(x.dtype(), "swiglu",
+                                        [&] { return ow::elementwise<data_t>(SwiGlu{}, x, gate); });
 }
 
-OW_BUILD_OP(swiglu).Inputs({"X", "Gate"}).Outputs({"Out"}).Elementwise().SetKernelFn(OW_KERNEL(SwiGluKernel));
+OW_BUILD_OP(swiglu)
+    .Inputs({"X", "Gate"})
+    .Outputs({"Out"})
+    .Elementwise()
+    .SetKernelFn(OW_KERNEL(SwiGluKernel));
 
 struct Plus {
   template <typename T>
@@ -35,4 +40,8 @@ ow::Tensor SquaredDistance(const ow::Tensor& x, const ow::Tensor& y) {
   return ow::map_reduce<double, double>(Plus{}, square, -1, false, x, y).cast(x.dtype());
 }
 
-OW_BUILD_OP(squared_distance).Inputs({"X", "Y"}).Outputs({"Out"}).AcceptStrided().SetKernelFn(OW_KERNEL(SquaredDistance));
+OW_BUILD_OP(squared_distance)
+    .Inputs({"X", "Y"})
+    .Outputs({"Out"})
+    .AcceptStrided()
+    .SetKernelFn(OW_KERNEL(SquaredDistance));

@@ -143,7 +143,7 @@ enum OwType {
   OW_TYPE_FLOAT64 = 6,
   OW_TYPE_STRING = 7,
   OW_TYPE_DTYPE = 8,
-  OW_TYPE_SCALAR = 9, /* A bool, an integer or a real, as the caller gave it. */
+  OW_TYPE_SCALAR = 9,     /* A bool, an integer or a real, as the caller gave it. */
   OW_TYPE_INT_ARRAY = 10, /* An integer or a list of them, as the caller gave it. */
   OW_TYPE_ELEMENT_MASK = 0xff,
   OW_TYPE_LIST = 0x100,
@@ -215,8 +215,8 @@ typedef struct OwElementwise {
   const void* closure;
 } OwElementwise;
 
-/* Folds a dense block of `rows` by `columns` states. With `along_rows`, states[r] becomes the fold of
- * row r. Otherwise each row in turn is folded into states[0 .. columns). */
+/* Folds a dense block of `rows` by `columns` states. With `along_rows`, states[r] becomes the fold
+ * of row r. Otherwise each row in turn is folded into states[0 .. columns). */
 typedef void (*OwFoldFn)(const void* closure, void* states, const void* block, int64_t rows,
                          int64_t columns, int32_t along_rows);
 
@@ -260,8 +260,8 @@ typedef struct OwRuntime {
   OwError* (*wrap)(void* data, const int64_t* shape, const int64_t* strides, int32_t ndim,
                    int32_t dtype, OwDevice device, void (*deleter)(void* owner), void* owner,
                    OwTensor** result);
-  /* Sees the bytes of `base` as `dtype`, whose elements `offset` counts from the first one of `base`.
-   * NULL strides mean dense. */
+  /* Sees the bytes of `base` as `dtype`, whose elements `offset` counts from the first one of
+   * `base`. NULL strides mean dense. */
   OwError* (*view)(const OwTensor* base, int32_t dtype, int64_t offset, const int64_t* shape,
                    const int64_t* strides, int32_t ndim, OwTensor** result);
   /* Makes `*tensor`, created if NULL, a dense tensor of this description, for all who hold it. It

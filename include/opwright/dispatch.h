@@ -21,15 +21,16 @@ namespace opwright::detail {
   X(::opwright::float16, __VA_ARGS__) X(::opwright::bfloat16, __VA_ARGS__)
 #define OW_COMPLEX_TYPES(X, ...) \
   X(::opwright::complex64, __VA_ARGS__) X(::opwright::complex128, __VA_ARGS__)
-#define OW_INTEGRAL_TYPES(X, ...)                                        \
-  X(uint8_t, __VA_ARGS__) X(int8_t, __VA_ARGS__) X(int16_t, __VA_ARGS__) \
-  X(int32_t, __VA_ARGS__) X(int64_t, __VA_ARGS__)
+#define OW_INTEGRAL_TYPES(X, ...) \
+  X(uint8_t, __VA_ARGS__)         \
+  X(int8_t, __VA_ARGS__) X(int16_t, __VA_ARGS__) X(int32_t, __VA_ARGS__) X(int64_t, __VA_ARGS__)
 #define OW_ALL_INTEGRAL_TYPES(X, ...) \
   OW_INTEGRAL_TYPES(X, __VA_ARGS__)   \
   X(uint16_t, __VA_ARGS__) X(uint32_t, __VA_ARGS__) X(uint64_t, __VA_ARGS__)
 #define OW_FLOATING_AND_HALF_TYPES(X, ...) \
   OW_FLOATING_TYPES(X, __VA_ARGS__) X(::opwright::float16, __VA_ARGS__)
-#define OW_ALL_FLOATING_TYPES(X, ...) OW_FLOATING_TYPES(X, __VA_ARGS__) OW_HALF_TYPES(X, __VA_ARGS__)
+#define OW_ALL_FLOATING_TYPES(X, ...) \
+  OW_FLOATING_TYPES(X, __VA_ARGS__) OW_HALF_TYPES(X, __VA_ARGS__)
 #define OW_FLOATING_AND_INTEGRAL_TYPES(X, ...) \
   OW_FLOATING_TYPES(X, __VA_ARGS__) OW_INTEGRAL_TYPES(X, __VA_ARGS__)
 #define OW_FLOATING_AND_COMPLEX_TYPES(X, ...) \
@@ -42,27 +43,28 @@ namespace opwright::detail {
   X(bool, __VA_ARGS__) OW_REAL_TYPES(X, __VA_ARGS__) OW_COMPLEX_TYPES(X, __VA_ARGS__)
 
 // NOLINTBEGIN(bugprone-macro-parentheses): these arguments are types and macros
-#define OW_DISPATCH_CASE(type, ...)        \
-  case ::opwright::dtype_of<type>: {       \
-    using data_t [[maybe_unused]] = type;  \
-    return __VA_ARGS__();                  \
+#define OW_DISPATCH_CASE(type, ...)       \
+  case ::opwright::dtype_of<type>: {      \
+    using data_t [[maybe_unused]] = type; \
+    return __VA_ARGS__();                 \
   }
 #define OW_DISPATCH_BIT(type, ...) | (1U << static_cast<int>(::opwright::dtype_of<type>))
 
 // Dispatches over any set of types, such as one of your own.
-#define OW_DISPATCH(TYPES, dtype, name, ...)                                                  \
-  [&] {                                                                                       \
-    switch (const ::opwright::DataType ow_dispatched = (dtype)) {                             \
-      TYPES(OW_DISPATCH_CASE, __VA_ARGS__)                                                    \
-      default:                                                                                \
-        ::opwright::detail::fail_dispatch(::opwright::detail::value_of(name), ow_dispatched,  \
-                                          0U TYPES(OW_DISPATCH_BIT, ), __FILE__, __LINE__);   \
-    }                                                                                         \
+#define OW_DISPATCH(TYPES, dtype, name, ...)                                                 \
+  [&] {                                                                                      \
+    switch (const ::opwright::DataType ow_dispatched = (dtype)) {                            \
+      TYPES(OW_DISPATCH_CASE, __VA_ARGS__)                                                   \
+      default:                                                                               \
+        ::opwright::detail::fail_dispatch(::opwright::detail::value_of(name), ow_dispatched, \
+                                          0U TYPES(OW_DISPATCH_BIT, ), __FILE__, __LINE__);  \
+    }                                                                                        \
   }()
 // NOLINTEND(bugprone-macro-parentheses)
 
 #define OW_DISPATCH_FLOATING_TYPES(...) OW_DISPATCH(OW_FLOATING_TYPES, __VA_ARGS__)
-#define OW_DISPATCH_FLOATING_AND_HALF_TYPES(...) OW_DISPATCH(OW_FLOATING_AND_HALF_TYPES, __VA_ARGS__)
+#define OW_DISPATCH_FLOATING_AND_HALF_TYPES(...) \
+  OW_DISPATCH(OW_FLOATING_AND_HALF_TYPES, __VA_ARGS__)
 #define OW_DISPATCH_ALL_FLOATING_TYPES(...) OW_DISPATCH(OW_ALL_FLOATING_TYPES, __VA_ARGS__)
 #define OW_DISPATCH_INTEGRAL_TYPES(...) OW_DISPATCH(OW_INTEGRAL_TYPES, __VA_ARGS__)
 #define OW_DISPATCH_ALL_INTEGRAL_TYPES(...) OW_DISPATCH(OW_ALL_INTEGRAL_TYPES, __VA_ARGS__)

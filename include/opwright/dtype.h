@@ -71,7 +71,8 @@ constexpr int32_t dtype_code() {
 }  // namespace detail
 
 template <typename T>
-inline constexpr DataType dtype_of = static_cast<DataType>(detail::dtype_code<std::remove_cv_t<T>>());
+inline constexpr DataType dtype_of =
+    static_cast<DataType>(detail::dtype_code<std::remove_cv_t<T>>());
 
 // NumPy's name for the dtype.
 constexpr const char* name_of(DataType dtype) { return detail::facts_of(dtype).name; }

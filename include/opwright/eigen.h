@@ -30,7 +30,8 @@ template <typename T>
 using EigenScalar = typename EigenScalarOf<T>::type;
 
 template <typename Plain, typename Source>
-using ConstLike = std::conditional_t<std::is_const_v<std::remove_reference_t<Source>>, const Plain, Plain>;
+using ConstLike =
+    std::conditional_t<std::is_const_v<std::remove_reference_t<Source>>, const Plain, Plain>;
 
 template <typename T, typename Source>
 auto* eigen_data(Source& tensor) {
@@ -62,7 +63,8 @@ auto as_vector(Source& tensor) {
 // A 2-d tensor whose rows are dense, as a row-major matrix.
 template <typename T, typename Source>
 auto as_matrix(Source& tensor) {
-  using Plain = Eigen::Matrix<detail::EigenScalar<T>, Eigen::Dynamic, Eigen::Dynamic, Eigen::RowMajor>;
+  using Plain =
+      Eigen::Matrix<detail::EigenScalar<T>, Eigen::Dynamic, Eigen::Dynamic, Eigen::RowMajor>;
   OW_CHECK_VALUE(tensor.ndim() == 2, "a matrix has 2 dimensions, but the shape is ", tensor.dims());
   const int64_t rows = tensor.dim(0);
   const int64_t columns = tensor.dim(1);

@@ -95,13 +95,22 @@ namespace detail {
 // An OwElementwise, with the arrays that it points to.
 template <typename Out, typename... In>
 struct ElementwiseJob : OwElementwise {
-  static_assert(sizeof...(In) >= 1 && sizeof...(In) <= OW_MAX_LOOP_INPUTS, "a loop takes 1 to 15 inputs");
+  static_assert(sizeof...(In) >= 1 && sizeof...(In) <= OW_MAX_LOOP_INPUTS,
+                "a loop takes 1 to 15 inputs");
 
   ElementwiseJob(DataType out_dtype, const Repeat<In, Operand>&... operands)
-      : OwElementwise{sizeof(OwElementwise), sizeof...(In), handles, cast_to, seen_as, 1, nullptr, nullptr},
+      : OwElementwise{sizeof(OwElementwise),
+                      sizeof...(In),
+                      handles,
+                      cast_to,
+                      seen_as,
+                      1,
+                      nullptr,
+                      nullptr},
         handles{operands.tensor.handle()...},
         cast_to{static_cast<int32_t>(out_dtype), static_cast<int32_t>(operands.dtype)...},
-        seen_as{loop_dtype(out_dtype, dtype_of<Out>), loop_dtype(operands.dtype, dtype_of<In>)...} {}
+        seen_as{loop_dtype(out_dtype, dtype_of<Out>), loop_dtype(operands.dtype, dtype_of<In>)...} {
+  }
   ElementwiseJob(const ElementwiseJob&) = delete;
   ElementwiseJob& operator=(const ElementwiseJob&) = delete;
 
@@ -113,7 +122,8 @@ struct ElementwiseJob : OwElementwise {
   }
 
   static int32_t loop_dtype(DataType dtype, DataType seen) {
-    return static_cast<int32_t>(is_unsigned(seen) && size_of(seen) == size_of(dtype) ? dtype : seen);
+    return static_cast<int32_t>(is_unsigned(seen) && size_of(seen) == size_of(dtype) ? dtype
+                                                                                     : seen);
   }
 
   OwTensor* handles[sizeof...(In)];

@@ -109,12 +109,12 @@ struct Failure {
 }  // namespace detail
 }  // namespace opwright
 
-#define OW_CHECK_AS(kind, condition, ...)                                                  \
-  do {                                                                                     \
-    if (!(condition)) {                                                                    \
-      ::opwright::detail::Failure{kind, __FILE__, __LINE__, "check failed: " #condition}(  \
-          __VA_ARGS__);                                                                    \
-    }                                                                                      \
+#define OW_CHECK_AS(kind, condition, ...)                                    \
+  do {                                                                       \
+    if (!(condition)) {                                                      \
+      ::opwright::detail::Failure{kind, __FILE__, __LINE__,                  \
+                                  "check failed: " #condition}(__VA_ARGS__); \
+    }                                                                        \
   } while (false)
 
 // The message's pieces are printed one after another.

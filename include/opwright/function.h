@@ -25,9 +25,10 @@ struct Parameter {
     } else if constexpr (std::is_same_v<T, Scalar>) {
       return OW_TYPE_SCALAR;
     } else {
-      static_assert(kIsArrayOf<T, char>,
-                    "a kernel's parameter is a Tensor, Tensor*, bool, int, int64_t, float, double, "
-                    "std::string, DataType, Scalar or IntArray, or a std::vector or optional of these");
+      static_assert(
+          kIsArrayOf<T, char>,
+          "a kernel's parameter is a Tensor, Tensor*, bool, int, int64_t, float, double, "
+          "std::string, DataType, Scalar or IntArray, or a std::vector or optional of these");
       return OW_TYPE_STRING;
     }
   }

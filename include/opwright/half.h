@@ -35,7 +35,8 @@ struct Float16Format {
 
   OW_HOST_DEVICE static float decode(uint16_t bits) {
     const uint32_t size = bits & 0x7fffU;
-    const auto subnormal = bit_cast<uint32_t>(static_cast<float>(static_cast<int>(size)) * 0x1p-24F);
+    const auto subnormal =
+        bit_cast<uint32_t>(static_cast<float>(static_cast<int>(size)) * 0x1p-24F);
     const uint32_t normal = (size << 13) + (size >= 0x7c00U ? 0x70000000U : 0x38000000U);
     return bit_cast<float>((size < 0x400U ? subnormal : normal) | ((bits & 0x8000U) << 16));
   }
@@ -62,7 +63,8 @@ OW_HOST_DEVICE inline float narrow_to_odd(double value) {
   const double back = nearest;
   const bool inexact = back < value || back > value;
   const bool overshot = value < 0 ? back < value : back > value;
-  return bit_cast<float>((bit_cast<uint32_t>(nearest) - (overshot ? 1U : 0U)) | (inexact ? 1U : 0U));
+  return bit_cast<float>((bit_cast<uint32_t>(nearest) - (overshot ? 1U : 0U)) |
+                         (inexact ? 1U : 0U));
 }
 
 }  // namespace detail
@@ -96,14 +98,14 @@ struct Half {
   }
 };
 
-#define OW_HALF_OPERATOR(op)                                                       \
-  template <typename Format>                                                       \
-  OW_HOST_DEVICE Half<Format> operator op(Half<Format> a, Half<Format> b) {        \
-    return Half<Format>(static_cast<float>(a) op static_cast<float>(b));           \
-  }                                                                                \
-  template <typename Format, typename Other>                                       \
-  OW_HOST_DEVICE Half<Format>& operator op##=(Half<Format>& a, const Other & b) {  \
-    return a = Half<Format>(static_cast<float>(a) op b);                           \
+#define OW_HALF_OPERATOR(op)                                                        \
+  template <typename Format>                                                        \
+  OW_HOST_DEVICE Half<Format> operator op(Half<Format> a, Half<Format> b) {         \
+    return Half<Format>(static_cast<float>(a) op static_cast<float>(b));            \
+  }                                                                                 \
+  template <typename Format, typename Other>                                        \
+  OW_HOST_DEVICE Half<Format>& operator op## = (Half<Format> & a, const Other& b) { \
+    return a = Half<Format>(static_cast<float>(a) op b);                            \
   }
 OW_HALF_OPERATOR(+)
 OW_HALF_OPERATOR(-)

@@ -1,6 +1,6 @@
 // Opt-in: maths for functors. Each function takes a float, a double or a simd::Vector of either, so
-// one functor serves a CPU's vectors and a GPU's threads. Vectors go to glibc's libmvec where that is
-// 2.35 or later on x86-64, and else lane by lane to libm.
+// one functor serves a CPU's vectors and a GPU's threads. Vectors go to glibc's libmvec where that
+// is 2.35 or later on x86-64, and else lane by lane to libm.
 #pragma once
 
 #include <opwright/complex.h>
@@ -61,27 +61,31 @@ OW_HOST_DEVICE T constant(double value) {
 #ifdef __CUDACC__
 #define OW_BY_LANE(name)
 #else
-#define OW_BY_LANE(name)                                                          \
-  template <typename V, typename... Rest, typename = simd::Element<V>>            \
-  V name(V x, Rest... rest) {                                                     \
-    return simd::map([](auto... lanes) { return name(lanes...); }, x, rest...);   \
+#define OW_BY_LANE(name)                                                        \
+  template <typename V, typename... Rest, typename = simd::Element<V>>          \
+  V name(V x, Rest... rest) {                                                   \
+    return simd::map([](auto... lanes) { return name(lanes...); }, x, rest...); \
   }
 #endif
 
 // The vector function ABI's names: instruction set, lanes, and a `v` for each argument.
 #if defined(__AVX512F__)
-#define OW_LIBMVEC_NAME(floats_or_doubles, rest) OW_LIBMVEC_##floats_or_doubles(_ZGVeN16, _ZGVeN8, rest)
+#define OW_LIBMVEC_NAME(floats_or_doubles, rest) \
+  OW_LIBMVEC_##floats_or_doubles(_ZGVeN16, _ZGVeN8, rest)
 #elif defined(__AVX2__)
-#define OW_LIBMVEC_NAME(floats_or_doubles, rest) OW_LIBMVEC_##floats_or_doubles(_ZGVdN8, _ZGVdN4, rest)
+#define OW_LIBMVEC_NAME(floats_or_doubles, rest) \
+  OW_LIBMVEC_##floats_or_doubles(_ZGVdN8, _ZGVdN4, rest)
 #else
-#define OW_LIBMVEC_NAME(floats_or_doubles, rest) OW_LIBMVEC_##floats_or_doubles(_ZGVbN4, _ZGVbN2, rest)
+#define OW_LIBMVEC_NAME(floats_or_doubles, rest) \
+  OW_LIBMVEC_##floats_or_doubles(_ZGVbN4, _ZGVbN2, rest)
 #endif
 #define OW_LIBMVEC_Floats(floats, doubles, rest) #floats #rest "f"
 #define OW_LIBMVEC_Doubles(floats, doubles, rest) #doubles #rest
 
 #ifdef OW_HAS_LIBMVEC
-#define OW_FROM_LIBMVEC(V, name, mangled, ...) \
-  __attribute__((const, visibility("default"))) V name(__VA_ARGS__) noexcept __asm__(OW_LIBMVEC_NAME(V, mangled));
+#define OW_FROM_LIBMVEC(V, name, mangled, ...)                                        \
+  __attribute__((const, visibility("default"))) V name(__VA_ARGS__) noexcept __asm__( \
+      OW_LIBMVEC_NAME(V, mangled));
 #define OW_TRANSCENDENTAL(name)                   \
   OW_SCALAR_FUNCTION(name, name)                  \
   OW_FROM_LIBMVEC(Floats, name, v_##name, Floats) \
@@ -96,10 +100,10 @@ OW_HOST_DEVICE T constant(double value) {
 #endif
 
 // For the host only.
-#define OW_COMPLEX_FUNCTION(name)                                                                \
-  template <typename T>                                                                          \
-  Complex<T> name(Complex<T> z) {                                                                \
-    return Complex<T>(detail::bit_cast<complex128>(__builtin_c##name(as_c_complex(z))));         \
+#define OW_COMPLEX_FUNCTION(name)                                                        \
+  template <typename T>                                                                  \
+  Complex<T> name(Complex<T> z) {                                                        \
+    return Complex<T>(detail::bit_cast<complex128>(__builtin_c##name(as_c_complex(z)))); \
   }
 // NOLINTEND(bugprone-macro-parentheses, bugprone-reserved-identifier)
 
@@ -129,9 +133,10 @@ OW_TRANSCENDENTAL_OF_TWO(atan2)
 // clang-format on
 
 #ifndef __CUDACC__
-// libm's fmod works a bit at a time. Where the quotient is an exact integer, one fused step does.
-template <typename V, typename Real = simd::Element<V>>
-V fmod(V x, V y) {
+    // libm's fmod works a bit at a time. Where the quotient is an exact integer, one fused step
+    // does.
+    template <typename V, typename Real = simd::Element<V>>
+    V fmod(V x, V y) {
 #ifdef __FP_FAST_FMA
   const V quotient = trunc(x / y);
   const auto easy = (abs(quotient) < Real(sizeof(Real) == 4 ? 0x1p23 : 0x1p52)) & (y - y == 0);

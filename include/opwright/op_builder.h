@@ -107,7 +107,7 @@ class OW_HIDDEN OpBuilder {
 
 #define OW_JOIN(a, b) a##b
 #define OW_JOIN_EXPANDED(a, b) OW_JOIN(a, b)
-#define OW_BUILD_OP_OF_ORDER(name, order)                                                 \
+#define OW_BUILD_OP_OF_ORDER(name, order)                                                     \
   [[maybe_unused]] static const ::opwright::OpBuilder OW_JOIN_EXPANDED(ow_op_, __COUNTER__) = \
       ::opwright::OpBuilder(name, order, __FILE__, __LINE__)
 

@@ -1,6 +1,6 @@
-// Opt-in: the built-in ops, for kernels and C++ programs. docs/ops.md describes each. A plain number
-// may stand for any operand of a binary op. Results are dense unless the calling op accepts strides,
-// and those of shape ops may be views of the input.
+// Opt-in: the built-in ops, for kernels and C++ programs. docs/ops.md describes each. A plain
+// number may stand for any operand of a binary op. Results are dense unless the calling op accepts
+// strides, and those of shape ops may be views of the input.
 #pragma once
 
 #include <opwright/axes.h>
@@ -38,9 +38,9 @@ class TensorOrNumber {
   inline Tensor name(const Tensor& x) { return detail::call_one(#name, x); }
 #define OW_BINARY(name) \
   inline Tensor name(TensorOrNumber x, TensorOrNumber y) { return detail::call_one(#name, x, y); }
-#define OW_REDUCTION(name)                                                          \
+#define OW_REDUCTION(name)                                                            \
   inline Tensor name(const Tensor& x, const Axes& axis = {}, bool keepdims = false) { \
-    return detail::call_one(#name, x, axis, keepdims);                              \
+    return detail::call_one(#name, x, axis, keepdims);                                \
   }
 
 // clang-format off
@@ -66,8 +66,8 @@ OW_REDUCTION(any) OW_REDUCTION(all) OW_REDUCTION(logsumexp)
 #undef OW_BINARY
 #undef OW_REDUCTION
 
-// An axis that may be left out.
-class OptionalAxis {
+    // An axis that may be left out.
+    class OptionalAxis {
  public:
   OptionalAxis(none_t /*absent*/ = none) : value_{} {}
   OptionalAxis(int64_t axis) : value_(detail::value_of(axis)) {}
@@ -92,7 +92,8 @@ inline Tensor gelu(const Tensor& x, bool approximate = false) {
   return detail::call_one("gelu", x, approximate);
 }
 inline Tensor cast(const Tensor& x, DataType dtype) { return detail::call_one("cast", x, dtype); }
-inline Tensor scale(const Tensor& x, Scalar scale = 1, Scalar bias = 0, bool bias_after_scale = true) {
+inline Tensor scale(const Tensor& x, Scalar scale = 1, Scalar bias = 0,
+                    bool bias_after_scale = true) {
   return detail::call_one("scale", x, scale, bias, bias_after_scale);
 }
 inline Tensor clip(const Tensor& x, TensorOrNumber min = none, TensorOrNumber max = none) {
@@ -105,7 +106,8 @@ inline Tensor select(const Tensor& condition, TensorOrNumber x, TensorOrNumber y
   return where(condition, x, y);
 }
 
-inline Tensor var(const Tensor& x, const Axes& axis = {}, bool keepdims = false, double correction = 0) {
+inline Tensor var(const Tensor& x, const Axes& axis = {}, bool keepdims = false,
+                  double correction = 0) {
   return detail::call_one("var", x, axis, keepdims, correction);
 }
 inline Tensor argmax(const Tensor& x, OptionalAxis axis = none, bool keepdims = false) {
@@ -118,13 +120,21 @@ inline Tensor cumsum(const Tensor& x, OptionalAxis axis = none) {
   return detail::call_one("cumsum", x, axis);
 }
 
-inline Tensor reshape(const Tensor& x, const Shape& shape) { return detail::call_one("reshape", x, shape); }
+inline Tensor reshape(const Tensor& x, const Shape& shape) {
+  return detail::call_one("reshape", x, shape);
+}
 inline Tensor transpose(const Tensor& x, const Axes& axes = {}) {
   return detail::call_one("transpose", x, axes);
 }
-inline Tensor squeeze(const Tensor& x, const Axes& axis = {}) { return detail::call_one("squeeze", x, axis); }
-inline Tensor unsqueeze(const Tensor& x, const Shape& axis) { return detail::call_one("unsqueeze", x, axis); }
-inline Tensor expand(const Tensor& x, const Shape& shape) { return detail::call_one("expand", x, shape); }
+inline Tensor squeeze(const Tensor& x, const Axes& axis = {}) {
+  return detail::call_one("squeeze", x, axis);
+}
+inline Tensor unsqueeze(const Tensor& x, const Shape& axis) {
+  return detail::call_one("unsqueeze", x, axis);
+}
+inline Tensor expand(const Tensor& x, const Shape& shape) {
+  return detail::call_one("expand", x, shape);
+}
 inline Tensor slice(const Tensor& x, const Shape& axes, const Shape& starts, const Shape& ends) {
   return detail::call_one("slice", x, axes, starts, ends);
 }
@@ -132,7 +142,9 @@ inline Tensor slice(const Tensor& x, const Shape& axes, const Shape& starts, con
                     const Shape& steps) {
   return detail::call_one("slice", x, axes, starts, ends, steps);
 }
-inline Tensor flip(const Tensor& x, const Axes& axis = {}) { return detail::call_one("flip", x, axis); }
+inline Tensor flip(const Tensor& x, const Axes& axis = {}) {
+  return detail::call_one("flip", x, axis);
+}
 inline Tensor concat(const std::vector<Tensor>& x, int64_t axis = 0) {
   return detail::call_one("concat", x, axis);
 }
@@ -142,7 +154,8 @@ inline Tensor stack(const std::vector<Tensor>& x, int64_t axis = 0) {
 inline std::vector<Tensor> split(const Tensor& x, int64_t count, int64_t axis = 0) {
   return call_builtin("split", x, count, axis);
 }
-inline std::vector<Tensor> split(const Tensor& x, const std::vector<int64_t>& sections, int64_t axis = 0) {
+inline std::vector<Tensor> split(const Tensor& x, const std::vector<int64_t>& sections,
+                                 int64_t axis = 0) {
   return call_builtin("split", x, sections, axis);
 }
 inline std::vector<Tensor> split(const Tensor& x, std::initializer_list<int64_t> sections,
@@ -171,18 +184,22 @@ inline Tensor argsort(const Tensor& x, int64_t axis = -1, bool descending = fals
   return detail::call_one("argsort", x, axis, descending);
 }
 // Values and indices.
-inline std::pair<Tensor, Tensor> topk(const Tensor& x, int64_t k, int64_t axis = -1, bool largest = true) {
+inline std::pair<Tensor, Tensor> topk(const Tensor& x, int64_t k, int64_t axis = -1,
+                                      bool largest = true) {
   const std::vector<Tensor> both = call_builtin("topk", x, k, axis, largest);
   return {both[0], both[1]};
 }
 
-inline Tensor matmul(const Tensor& x, const Tensor& y, bool transpose_x = false, bool transpose_y = false) {
+inline Tensor matmul(const Tensor& x, const Tensor& y, bool transpose_x = false,
+                     bool transpose_y = false) {
   return detail::call_one("matmul", x, y, transpose_x, transpose_y);
 }
 inline Tensor linear(const Tensor& x, const Tensor& weight, const optional<Tensor>& bias = none) {
   return detail::call_one("linear", x, weight, bias);
 }
-inline Tensor softmax(const Tensor& x, int64_t axis = -1) { return detail::call_one("softmax", x, axis); }
+inline Tensor softmax(const Tensor& x, int64_t axis = -1) {
+  return detail::call_one("softmax", x, axis);
+}
 inline Tensor log_softmax(const Tensor& x, int64_t axis = -1) {
   return detail::call_one("log_softmax", x, axis);
 }
@@ -191,8 +208,8 @@ inline Tensor layer_norm(const Tensor& x, const optional<Tensor>& weight = none,
                          OptionalAxis axis = none) {
   return detail::call_one("layer_norm", x, weight, bias, epsilon, axis);
 }
-inline Tensor rms_norm(const Tensor& x, const optional<Tensor>& weight = none, double epsilon = 1e-6,
-                       OptionalAxis axis = none) {
+inline Tensor rms_norm(const Tensor& x, const optional<Tensor>& weight = none,
+                       double epsilon = 1e-6, OptionalAxis axis = none) {
   return detail::call_one("rms_norm", x, weight, epsilon, axis);
 }
 inline Tensor conv2d(const Tensor& x, const Tensor& weight, const optional<Tensor>& bias = none,

@@ -15,7 +15,9 @@ constexpr bool is_double(DataType dtype) {
   return dtype == DataType::FLOAT64 || dtype == DataType::COMPLEX128;
 }
 
-constexpr DataType complex_of(bool wide) { return wide ? DataType::COMPLEX128 : DataType::COMPLEX64; }
+constexpr DataType complex_of(bool wide) {
+  return wide ? DataType::COMPLEX128 : DataType::COMPLEX64;
+}
 
 }  // namespace detail
 
@@ -70,9 +72,9 @@ inline void check_number_fits(const Tensor& tensor, DataType dtype) {
 
 }  // namespace detail
 
-// Of `count` tensors, where `at(i)` gives a pointer to each. Tensors with dimensions outrank 0-d ones,
-// which outrank plain numbers. A plain float counts as float32, and a plain integer must fit in the
-// result.
+// Of `count` tensors, where `at(i)` gives a pointer to each. Tensors with dimensions outrank 0-d
+// ones, which outrank plain numbers. A plain float counts as float32, and a plain integer must fit
+// in the result.
 template <typename At>
 DataType result_type_of(size_t count, const At& at) {
   DataType ranks[3] = {};
@@ -86,7 +88,8 @@ DataType result_type_of(size_t count, const At& at) {
     DataType& rank = ranks[is_number ? 2 : tensor.ndim() == 0 ? 1 : 0];
     rank = promote_types(rank, dtype);
   }
-  const DataType result = detail::promote_ranks(ranks[0], detail::promote_ranks(ranks[1], ranks[2]));
+  const DataType result =
+      detail::promote_ranks(ranks[0], detail::promote_ranks(ranks[1], ranks[2]));
   for (size_t i = 0; ranks[2] == DataType::INT64 && i < count; ++i) {
     detail::check_number_fits(*at(i), result);
   }

@@ -30,7 +30,8 @@ struct Fold {
 
   static void into(const Reducer& reducer, Item* __restrict states, const Item* __restrict row,
                    int64_t count) {
-    for (int64_t i = 0; i < count; ++i) states[i] = reducer(load<State>(states + i), load<State>(row + i));
+    for (int64_t i = 0; i < count; ++i)
+      states[i] = reducer(load<State>(states + i), load<State>(row + i));
   }
 
   template <int Width>
@@ -62,7 +63,8 @@ struct Fold {
       }
       a = reducer(reducer(a, b), reducer(c, d));
     }
-    for (; i < count; i += kStep) a = reducer(a, simd::load_first<V>(row + i, simd::min(kStep, count - i), identity));
+    for (; i < count; i += kStep)
+      a = reducer(a, simd::load_first<V>(row + i, simd::min(kStep, count - i), identity));
     return simd::reduce(a, reducer);
   }
 
@@ -74,7 +76,8 @@ struct Fold {
     } else if (count >= kLanes) {
       Item lanes[kLanes];
       __builtin_memcpy(lanes, row, sizeof lanes);
-      for (done = kLanes; done + kLanes <= count; done += kLanes) into(reducer, lanes, row + done, kLanes);
+      for (done = kLanes; done + kLanes <= count; done += kLanes)
+        into(reducer, lanes, row + done, kLanes);
       state = halve<kLanes>(reducer, lanes);
     }
     for (; done < count; ++done) state = reducer(state, load<State>(row + done));
@@ -97,8 +100,8 @@ struct Fold {
 };
 
 template <typename State, typename Reducer>
-Tensor run_reduction(const Reducer& reducer, const OwElementwise& map,
-                     uint64_t axes, bool keepdims) {
+Tensor run_reduction(const Reducer& reducer, const OwElementwise& map, uint64_t axes,
+                     bool keepdims) {
   const State identity = reducer.template identity<State>();
   const OwReduction job{sizeof(OwReduction),
                         static_cast<int32_t>(dtype_of<State>),
@@ -126,7 +129,8 @@ Dims highest_rank(const Tensor& first, const Tensors&... rest) {
 
 // Casts `x` to State and folds it. The result is a dense tensor of State.
 template <typename State, typename Reducer>
-Tensor reduce(const Reducer& reducer, const Tensor& x, const Axes& axes = {}, bool keepdims = false) {
+Tensor reduce(const Reducer& reducer, const Tensor& x, const Axes& axes = {},
+              bool keepdims = false) {
   static_assert(!is_half(dtype_of<State>), "accumulate halves in float or double");
   const detail::ElementwiseJob<State, State> cast(dtype_of<State>, {x, dtype_of<State>});
   return detail::run_reduction<State>(reducer, cast, axes.mask(x.dims()), keepdims);
@@ -142,8 +146,8 @@ Tensor map_reduce(const Reducer& reducer, const Map& map, const Axes& axes, bool
   detail::ElementwiseJob<Mapped, detail::Repeat<Tensors, Seen>...> job(
       dtype_of<Mapped>, Operand{inputs, dtype_of<Seen>}...);
   job.set_functor(map);
-  return detail::run_reduction<State>(reducer, job,
-                                      axes.mask(detail::highest_rank(inputs...)), keepdims);
+  return detail::run_reduction<State>(reducer, job, axes.mask(detail::highest_rank(inputs...)),
+                                      keepdims);
 }
 
 }  // namespace opwright

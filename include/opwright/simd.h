@@ -135,8 +135,8 @@ V map(const Function& function, V first, Rest... rest) {
   return apply(bit_cast<Lanes>(first), bit_cast<Lanes>(rest)...);
 }
 
-// out[i] = function(in[i]...), a vector at a time. The tail is padded with ones to a whole vector, so
-// an element's bits never depend on its position.
+// out[i] = function(in[i]...), a vector at a time. The tail is padded with ones to a whole vector,
+// so an element's bits never depend on its position.
 template <typename T, typename Function, typename... In>
 void transform(int64_t count, T* out, const Function& function, const In*... in) {
   using V = Vector<T>;

@@ -90,19 +90,22 @@ class __attribute__((may_alias)) Tensor {
     return reinterpret(dtype(), shape, strides, offset);
   }
   // The same, with the bytes seen as elements of another dtype.
-  Tensor reinterpret(DataType as, const Shape& shape, const Shape& strides, int64_t offset = 0) const {
+  Tensor reinterpret(DataType as, const Shape& shape, const Shape& strides,
+                     int64_t offset = 0) const {
     if (shape.size() != strides.size()) {
-      detail::fail(OW_ERROR_VALUE, nullptr, 0, "shape ", shape, " does not go with strides ", strides);
+      detail::fail(OW_ERROR_VALUE, nullptr, 0, "shape ", shape, " does not go with strides ",
+                   strides);
     }
     Tensor result;
-    detail::check(detail::runtime().view(handle_, static_cast<int32_t>(as), offset, shape.data(), strides.data(),
-                                         shape.size(), &result.handle_));
+    detail::check(detail::runtime().view(handle_, static_cast<int32_t>(as), offset, shape.data(),
+                                         strides.data(), shape.size(), &result.handle_));
     return result;
   }
   // The elements of a dense tensor under another shape.
   Tensor view(const Shape& shape) const {
     Tensor result;
-    detail::check(detail::runtime().view(handle_, header().dtype, 0, shape.data(), nullptr, shape.size(), &result.handle_));
+    detail::check(detail::runtime().view(handle_, header().dtype, 0, shape.data(), nullptr,
+                                         shape.size(), &result.handle_));
     if (!is_contiguous() || result.numel() != numel()) {
       detail::fail(OW_ERROR_VALUE, nullptr, 0, "shape ", dims(), " with strides ", strides(),
                    " has no view of shape ", shape);

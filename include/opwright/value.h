@@ -18,8 +18,9 @@ inline constexpr bool kNever = false;
 template <typename T, typename Element, typename = void>
 inline constexpr bool kIsArrayOf = false;
 template <typename T, typename Element>
-inline constexpr bool kIsArrayOf<T, Element, decltype(void(std::declval<const T&>().size()),
-                                                      void(std::declval<const T&>().data()))> =
+inline constexpr bool kIsArrayOf<T, Element,
+                                 decltype(void(std::declval<const T&>().size()),
+                                          void(std::declval<const T&>().data()))> =
     std::is_same_v<decltype(std::declval<const T&>().data()), const Element*>;
 
 template <typename T, typename = void>

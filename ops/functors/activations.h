@@ -33,8 +33,8 @@ struct Sigmoid : MathFunctor {
   }
 };
 
-// factor * sigmoid(x). Far to the left the sigmoid alone would be subnormal, and short of digits, so
-// its square root is applied twice.
+// factor * sigmoid(x). Far to the left the sigmoid alone would be subnormal, and short of digits,
+// so its square root is applied twice.
 OW_FOR_ANY_T T times_sigmoid(T factor, T x) {
   const auto far = x < -64;
   const T small = math::exp_of_negative(far ? x / 2 : -math::abs(x));
@@ -87,7 +87,9 @@ struct TanhGelu : MathFunctor {
   static constexpr double kLinear = 1.5957691216057308;
   static constexpr double kCubic = kLinear * 0.044715;
 
-  OW_FOR_ANY_T static T gate(T x) { return x * (constant<T>(kLinear) + constant<T>(kCubic) * x * x); }
+  OW_FOR_ANY_T static T gate(T x) {
+    return x * (constant<T>(kLinear) + constant<T>(kCubic) * x * x);
+  }
   OW_FOR_ANY_T T operator()(T x) const { return times_sigmoid(x, gate(x)); }
   OW_FOR_ANY_T T grad(T g, T x) const {
     return g * gated_slope(gate(x), x * (constant<T>(kLinear) + constant<T>(3 * kCubic) * x * x));

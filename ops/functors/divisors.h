@@ -93,15 +93,16 @@ struct Divisors : Functor {
       for (int64_t i = 0; i < size; ++i) a[i] = magnitude(x[first + i]);
       for (int64_t i = 0; i < size; ++i) b[i] = magnitude(y[first + i]);
       BinaryGcd<U> states[kWays];
-      for (int w = 0; w < kWays; ++w) states[w] = {simd::load<U>(a + w * kLanes), simd::load<U>(b + w * kLanes)};
+      for (int w = 0; w < kWays; ++w)
+        states[w] = {simd::load<U>(a + w * kLanes), simd::load<U>(b + w * kLanes)};
       while (simd::any(states[0].rest | states[1].rest | states[2].rest | states[3].rest)) {
         for (int twice = 0; twice < 2; ++twice) {
           for (BinaryGcd<U>& state : states) state.step();
         }
       }
       for (int w = 0; w < kWays; ++w) {
-        simd::store(a + w * kLanes,
-                    result<T>(states[w], simd::load<U>(a + w * kLanes), simd::load<U>(b + w * kLanes)));
+        simd::store(a + w * kLanes, result<T>(states[w], simd::load<U>(a + w * kLanes),
+                                              simd::load<U>(b + w * kLanes)));
       }
       for (int64_t i = 0; i < size; ++i) out[first + i] = a[i];
     }

@@ -13,7 +13,9 @@ struct Truth {
 
 struct DivideBy {
   OW_HOST_DEVICE double operator()(double x) const { return x / divisor; }
-  OW_HOST_DEVICE complex128 operator()(complex128 z) const { return {z.real / divisor, z.imag / divisor}; }
+  OW_HOST_DEVICE complex128 operator()(complex128 z) const {
+    return {z.real / divisor, z.imag / divisor};
+  }
   double divisor;
 };
 
@@ -30,7 +32,9 @@ struct ExpBelowPeak : MathFunctor {
 };
 
 struct LogAbovePeak : MathFunctor {
-  OW_FOR_ANY_T T operator()(T sum, T peak) const { return peak - peak == 0 ? peak + math::log(sum) : peak; }
+  OW_FOR_ANY_T T operator()(T sum, T peak) const {
+    return peak - peak == 0 ? peak + math::log(sum) : peak;
+  }
 };
 
 }  // namespace opwright::ops

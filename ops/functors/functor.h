@@ -1,5 +1,5 @@
-// What the built-in functors share. A functor has a `kRule`, an operator() on elements and, if it is
-// differentiable, `grad(g, x)` or `grad_x(g, x, y)` and `grad_y(g, x, y)`.
+// What the built-in functors share. A functor has a `kRule`, an operator() on elements and, if it
+// is differentiable, `grad(g, x)` or `grad_x(g, x, y)` and `grad_y(g, x, y)`.
 #pragma once
 
 #include <opwright/math.h>
@@ -9,7 +9,7 @@
 #include "ops/rules.h"
 
 // Starts a functor's member that takes any element type T, on the host and on a GPU.
-#define OW_FOR_ANY_T     \
+#define OW_FOR_ANY_T    \
   template <typename T> \
   OW_HOST_DEVICE
 
@@ -22,8 +22,9 @@ inline constexpr bool kIsComplex = std::is_class_v<T>;
 
 // Integer arithmetic is done in this type, where overflow wraps.
 template <typename T>
-using Wrapping = typename std::conditional_t<!std::is_integral_v<T>, std::common_type<T>,
-                                             std::conditional<sizeof(T) == 8, uint64_t, uint32_t>>::type;
+using Wrapping =
+    typename std::conditional_t<!std::is_integral_v<T>, std::common_type<T>,
+                                std::conditional<sizeof(T) == 8, uint64_t, uint32_t>>::type;
 
 struct Functor {
   // Signed and unsigned integers give the same bits, so they share a loop.

@@ -7,13 +7,13 @@
 namespace opwright::ops {
 
 // NOLINTBEGIN(bugprone-macro-parentheses): `op` is an operator
-#define OW_OPERATOR_FUNCTOR(Name, op, ignores_sign, ...)                 \
-  struct Name : Functor {                                                \
-    static constexpr Rule kRule{__VA_ARGS__};                            \
-    static constexpr bool kIgnoresSign = ignores_sign;                   \
-    OW_FOR_ANY_T auto operator()(T x, T y) const {                       \
+#define OW_OPERATOR_FUNCTOR(Name, op, ignores_sign, ...)                       \
+  struct Name : Functor {                                                      \
+    static constexpr Rule kRule{__VA_ARGS__};                                  \
+    static constexpr bool kIgnoresSign = ignores_sign;                         \
+    OW_FOR_ANY_T auto operator()(T x, T y) const {                             \
       return std::conditional_t<kRule.gives == Gives::kBool, bool, T>(x op y); \
-    }                                                                    \
+    }                                                                          \
   }
 // NOLINTEND(bugprone-macro-parentheses)
 
@@ -32,7 +32,9 @@ OW_OPERATOR_FUNCTOR(BitwiseXor, ^, true, kBools | kIntegers);
 #undef OW_OPERATOR_FUNCTOR
 
 // A count that is negative or past the width shifts every bit out.
-OW_FOR_ANY_T bool is_shift_count(T y) { return static_cast<std::make_unsigned_t<T>>(y) < 8 * sizeof(T); }
+OW_FOR_ANY_T bool is_shift_count(T y) {
+  return static_cast<std::make_unsigned_t<T>>(y) < 8 * sizeof(T);
+}
 
 struct LeftShift : Functor {
   static constexpr Rule kRule{kIntegers};

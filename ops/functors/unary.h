@@ -212,14 +212,15 @@ struct Scale : Functor {
   }
   static bool is_whole(Scalar number) {
     const auto real = number.to<double>();
-    return number.dtype() != DataType::FLOAT64 || (math::trunc(real) == real && math::abs(real) < 0x1p63);
+    return number.dtype() != DataType::FLOAT64 ||
+           (math::trunc(real) == real && math::abs(real) < 0x1p63);
   }
   static uint64_t wrapped(Scalar number) { return is_whole(number) ? number.to<int64_t>() : 0; }
   // Throws if the attrs mean nothing for this dtype.
   static void check(DataType dtype, Scalar factor, Scalar bias) {
-    OW_CHECK_VALUE(!is_integer(dtype) || (is_whole(factor) && is_whole(bias)), "input 'x' has dtype ",
-                   dtype, ", so scale and bias must be whole numbers, not ", factor, " and ", bias,
-                   "; cast it");
+    OW_CHECK_VALUE(!is_integer(dtype) || (is_whole(factor) && is_whole(bias)),
+                   "input 'x' has dtype ", dtype, ", so scale and bias must be whole numbers, not ",
+                   factor, " and ", bias, "; cast it");
   }
 
   double real_factor;

@@ -6,18 +6,19 @@
 #include "ops/reference/elementwise.h"
 
 // The formula is in `x` and `y`; those of the gradients, also in the incoming gradient `g`.
-#define OW_FORMULA(name, F, ...)                                          \
-  static Tensor name##_formula(const Tensor& a, const Tensor& b) {        \
-    return apply<F>([](auto x, auto y) { return __VA_ARGS__; }, a, b);    \
-  }                                                                       \
+#define OW_FORMULA(name, F, ...)                                       \
+  static Tensor name##_formula(const Tensor& a, const Tensor& b) {     \
+    return apply<F>([](auto x, auto y) { return __VA_ARGS__; }, a, b); \
+  }                                                                    \
   OW_REFERENCE_KERNEL(name, name##_formula)
 #define OW_PARTIAL(formula) \
   [](Long g, [[maybe_unused]] Long x, [[maybe_unused]] Long y) -> Long { return formula; }
-#define OW_DERIVATIVES(name, F, by_x, by_y)                                                                    \
-  static std::pair<Tensor, Tensor> name##_derivatives(const Tensor& a, const Tensor& b, const Tensor& out_grad) { \
-    return {differentiate<F>(OW_PARTIAL(by_x), 0, out_grad, a, b),                                             \
-            differentiate<F>(OW_PARTIAL(by_y), 1, out_grad, a, b)};                                            \
-  }                                                                                                            \
+#define OW_DERIVATIVES(name, F, by_x, by_y)                                             \
+  static std::pair<Tensor, Tensor> name##_derivatives(const Tensor& a, const Tensor& b, \
+                                                      const Tensor& out_grad) {         \
+    return {differentiate<F>(OW_PARTIAL(by_x), 0, out_grad, a, b),                      \
+            differentiate<F>(OW_PARTIAL(by_y), 1, out_grad, a, b)};                     \
+  }                                                                                     \
   OW_REFERENCE_GRAD_KERNEL(name, name##_derivatives)
 
 namespace opwright::ops::reference {
@@ -36,7 +37,8 @@ double modulo(double x, double y) {
 Long floor_quotient(Long x, Long y) {
   if (y == 0) return x / y;
   const Long rest = std::fmod(x, y);
-  const Long quotient = std::round((x - rest) / y) - (rest != 0 && std::signbit(rest) != std::signbit(y) ? 1 : 0);
+  const Long quotient =
+      std::round((x - rest) / y) - (rest != 0 && std::signbit(rest) != std::signbit(y) ? 1 : 0);
   return quotient == 0 ? std::copysign(0.0L, x / y) : quotient;
 }
 Long floor_quotient(double x, double y) { return floor_quotient(Long{x}, Long{y}); }
@@ -75,20 +77,21 @@ Integer two_to_the(Integer count) { return Integer{1} << (count < 0 || count > 6
 OW_FORMULA(add, Add, x + y);
 OW_FORMULA(subtract, Subtract, x - y);
 OW_FORMULA(multiply, Multiply, times(x, y));
-OW_DERIVATIVES(multiply, Multiply, g * y, g * x);
+OW_DERIVATIVES(multiply, Multiply, g* y, g* x);
 OW_FORMULA(divide, Divide, x / y);
-OW_DERIVATIVES(divide, Divide, g / y, -g * x / (y * y));
+OW_DERIVATIVES(divide, Divide, g / y, -g* x / (y * y));
 OW_FORMULA(floor_divide, FloorDivide, floor_quotient(x, y));
 OW_FORMULA(remainder, Remainder, modulo(x, y));
-OW_DERIVATIVES(remainder, Remainder, g, -g * floor_quotient(x, y));
+OW_DERIVATIVES(remainder, Remainder, g, -g* floor_quotient(x, y));
 OW_FORMULA(pow, Pow, power(x, y));
-OW_DERIVATIVES(pow, Pow, y == 0 ? 0 : g * y * std::pow(x, y - 1), x == 0 && y >= 0 ? 0 : g * std::pow(x, y) * std::log(x));
+OW_DERIVATIVES(pow, Pow, y == 0 ? 0 : g * y * std::pow(x, y - 1),
+               x == 0 && y >= 0 ? 0 : g * std::pow(x, y) * std::log(x));
 OW_FORMULA(maximum, Maximum, larger(x, y));
 OW_DERIVATIVES(maximum, Maximum, x < y ? 0 : x == y ? g / 2 : g, y < x ? 0 : x == y ? g / 2 : g);
 OW_FORMULA(minimum, Minimum, -larger(-x, -y));
 OW_DERIVATIVES(minimum, Minimum, x > y ? 0 : x == y ? g / 2 : g, y > x ? 0 : x == y ? g / 2 : g);
 OW_FORMULA(atan2, Atan2, std::atan2(x, y));
-OW_DERIVATIVES(atan2, Atan2, g * y / (x * x + y * y), -g * x / (x * x + y * y));
+OW_DERIVATIVES(atan2, Atan2, g* y / (x * x + y * y), -g* x / (x * x + y * y));
 OW_FORMULA(gcd, Gcd, euclid(x, y));
 OW_FORMULA(lcm, Lcm, least_multiple(x, y));
 
@@ -101,7 +104,7 @@ OW_FORMULA(greater_equal, GreaterEqual, x >= y);
 OW_FORMULA(logical_and, LogicalAnd, x != 0 && y != 0);
 OW_FORMULA(logical_or, LogicalOr, x != 0 || y != 0);
 OW_FORMULA(logical_xor, LogicalXor, x != y);
-OW_FORMULA(bitwise_and, BitwiseAnd, x & y);
+OW_FORMULA(bitwise_and, BitwiseAnd, x& y);
 OW_FORMULA(bitwise_or, BitwiseOr, x | y);
 OW_FORMULA(bitwise_xor, BitwiseXor, x ^ y);
 OW_FORMULA(bitwise_left_shift, LeftShift, times(x, two_to_the(y)));

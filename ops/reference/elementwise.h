@@ -25,7 +25,8 @@ template <typename T>
 using Widened = std::conditional_t<std::is_same_v<T, bool> || std::is_same_v<T, int>, Integer, T>;
 
 template <typename T, typename Formula, size_t Arity>
-Tensor evaluate(const Formula& formula, const std::array<std::vector<T>, Arity>& operands, const Shape& shape, DataType dtype) {
+Tensor evaluate(const Formula& formula, const std::array<std::vector<T>, Arity>& operands,
+                const Shape& shape, DataType dtype) {
   const auto at = [&](size_t i) {
     return std::apply([&](const auto&... values) { return formula(values[i]...); }, operands);
   };
@@ -42,10 +43,14 @@ Tensor apply(const Formula& formula, const Tensors&... operands) {
   const Shape shape = broadcast_shapes({operands.dims()...});
   return with_values_of<double>(dtype, [&](auto zero) -> Tensor {
     using T = decltype(zero);
-    constexpr unsigned kKinds = std::is_class_v<T> ? kComplexes : std::is_same_v<T, double> ? kFloats : kBools | kIntegers;
+    constexpr unsigned kKinds = std::is_class_v<T>          ? kComplexes
+                                : std::is_same_v<T, double> ? kFloats
+                                                            : kBools | kIntegers;
     if constexpr ((F::kRule.takes & kKinds) != 0) {
-      return evaluate<T>(formula, std::array{read_operand<T>(operands, cast_target(F::kRule, operands, dtype), shape)...},
-                         shape, result_dtype(F::kRule, dtype));
+      return evaluate<T>(
+          formula,
+          std::array{read_operand<T>(operands, cast_target(F::kRule, operands, dtype), shape)...},
+          shape, result_dtype(F::kRule, dtype));
     } else {
       __builtin_unreachable();
     }
@@ -54,15 +59,19 @@ Tensor apply(const Formula& formula, const Tensors&... operands) {
 
 // `formula` takes the incoming gradient and then the operands, as Long.
 template <typename F, typename Formula, typename... Tensors>
-Tensor differentiate(const Formula& formula, int which, const Tensor& out_grad, const Tensors&... operands) {
+Tensor differentiate(const Formula& formula, int which, const Tensor& out_grad,
+                     const Tensors&... operands) {
   const GradientPlan plan = plan_gradient(out_grad, {&operands...}, which);
   const auto values = [&](const Tensor& t) {
     return read_operand<Long>(t, cast_target(F::kRule, t, plan.dtype), out_grad.dims());
   };
-  return plan.finish(evaluate<Long>(formula, std::array{values(out_grad), values(operands)...}, out_grad.dims(), plan.result));
+  return plan.finish(evaluate<Long>(formula, std::array{values(out_grad), values(operands)...},
+                                    out_grad.dims(), plan.result));
 }
 
 }  // namespace opwright::ops::reference
 
-#define OW_REFERENCE_KERNEL(name, kernel) OW_EXTEND_OP(name).SetKernelFn(OW_KERNEL(kernel), "cpu:reference")
-#define OW_REFERENCE_GRAD_KERNEL(name, kernel) OW_EXTEND_GRAD_OP(name).SetKernelFn(OW_KERNEL(kernel), "cpu:reference")
+#define OW_REFERENCE_KERNEL(name, kernel) \
+  OW_EXTEND_OP(name).SetKernelFn(OW_KERNEL(kernel), "cpu:reference")
+#define OW_REFERENCE_GRAD_KERNEL(name, kernel) \
+  OW_EXTEND_GRAD_OP(name).SetKernelFn(OW_KERNEL(kernel), "cpu:reference")

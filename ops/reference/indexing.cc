@@ -13,7 +13,8 @@ std::vector<int64_t> flat_positions(const Tensor& indices, const Tensor& target)
   for (const Integer index : read<Integer>(indices)) {
     const auto count = static_cast<int64_t>(positions.size());
     const int64_t outer = count / inners / indices.dim(1);
-    positions.push_back((outer * size + static_cast<int64_t>((index + size) % size)) * inners + count % inners);
+    positions.push_back((outer * size + static_cast<int64_t>((index + size) % size)) * inners +
+                        count % inners);
   }
   return positions;
 }
@@ -48,7 +49,9 @@ Tensor where(const Tensor& condition, const Tensor& x, const Tensor& y, DataType
   });
 }
 
-void take(Tensor& out, const Tensor& x, const Tensor& indices) { pick(out, x, flat_positions(indices, x)); }
+void take(Tensor& out, const Tensor& x, const Tensor& indices) {
+  pick(out, x, flat_positions(indices, x));
+}
 
 void put(Tensor& out, const Tensor& indices, const Tensor& values) {
   const std::vector<int64_t> positions = flat_positions(indices, out);
@@ -72,7 +75,8 @@ std::vector<Tensor> nonzero(const Tensor& x) {
   std::vector<Tensor> coordinates;
   for (int axis = 0; axis < x.ndim(); ++axis) {
     std::vector<Integer> values(positions.size());
-    for (size_t i = 0; i < positions.size(); ++i) values[i] = positions[i] / count_of(x.dims(), axis + 1) % x.dim(axis);
+    for (size_t i = 0; i < positions.size(); ++i)
+      values[i] = positions[i] / count_of(x.dims(), axis + 1) % x.dim(axis);
     coordinates.push_back(make(values.size(), DataType::INT64, values));
   }
   return coordinates;

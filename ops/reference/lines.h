@@ -32,7 +32,8 @@ void write_lines(const Tensor& out, int axis, const std::vector<std::vector<T>>&
 template <typename T, typename Function>
 void map_lines(const Tensor& out, const Tensor& x, int axis, const Function& function) {
   std::vector<decltype(function(std::vector<T>()))> results;
-  for (std::vector<T>& line : read_lines<T>(x, uint64_t{1} << axis)) results.push_back(function(std::move(line)));
+  for (std::vector<T>& line : read_lines<T>(x, uint64_t{1} << axis))
+    results.push_back(function(std::move(line)));
   write_lines(out, axis, results);
 }
 

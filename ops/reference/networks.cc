@@ -26,7 +26,8 @@ Long standardise(Line& row, double epsilon, bool centred) {
   return spread;
 }
 
-Long window_sum(const Convolution& c, const double* planes, const double* filter, int64_t row, int64_t column) {
+Long window_sum(const Convolution& c, const double* planes, const double* filter, int64_t row,
+                int64_t column) {
   Long total = 0;
   for (int64_t channel = 0; channel < c.channels; ++channel) {
     for (int64_t i = 0; i < c.down.kernel; ++i) {
@@ -34,7 +35,8 @@ Long window_sum(const Convolution& c, const double* planes, const double* filter
         const int64_t y = row * c.down.stride + i * c.down.dilation - c.down.padding;
         const int64_t x = column * c.across.stride + j * c.across.dilation - c.across.padding;
         const bool inside = y >= 0 && y < c.down.input && x >= 0 && x < c.across.input;
-        total += Long{*filter++} * (inside ? planes[(channel * c.down.input + y) * c.across.input + x] : 0);
+        total += Long{*filter++} *
+                 (inside ? planes[(channel * c.down.input + y) * c.across.input + x] : 0);
       }
     }
   }
@@ -51,24 +53,28 @@ Tensor matmul(const Tensor& a, const Tensor& b, const Shape& shape, DataType dty
   return with_values_of<Long>(dtype, [&](auto zero) {
     using T = decltype(zero);
     const std::vector<T> left = read<T>(expanded(a, with_size(shape, last, depth)));
-    const std::vector<T> right = read<T>(swap_last_axes(expanded(b, with_size(shape, last - 1, depth))));
+    const std::vector<T> right =
+        read<T>(swap_last_axes(expanded(b, with_size(shape, last - 1, depth))));
     std::vector<T> sums(count_of(shape));
     for (size_t i = 0; i < sums.size(); ++i) {
       const size_t row = i / columns;
       const size_t column = row / rows * columns + i % columns;
       T total = 0;
-      for (int64_t k = 0; k < depth; ++k) total += times(left[row * depth + k], right[column * depth + k]);
+      for (int64_t k = 0; k < depth; ++k)
+        total += times(left[row * depth + k], right[column * depth + k]);
       sums[i] = total;
     }
     return make(shape, dtype, sums);
   });
 }
 
-void conv2d(Tensor& out, const Convolution& geometry, const Tensor& x, const Tensor& weight, const Tensor& bias) {
+void conv2d(Tensor& out, const Convolution& geometry, const Tensor& x, const Tensor& weight,
+            const Tensor& bias) {
   auto* next = out.data<double>();
   for (int64_t image = 0; image < geometry.images; ++image) {
     for (int64_t filter = 0; filter < out.dim(1); ++filter) {
-      const int64_t first_channel = image * x.dim(1) + filter / geometry.filters * geometry.channels;
+      const int64_t first_channel =
+          image * x.dim(1) + filter / geometry.filters * geometry.channels;
       const double* planes = x.data<double>() + first_channel * count_of(x.dims(), 2);
       const double* taps = weight.data<double>() + filter * count_of(weight.dims(), 1);
       for (int64_t i = 0; i < count_of(out.dims(), 2); ++i) {
@@ -84,7 +90,8 @@ void softmax(Tensor& out, const Tensor& x, int axis, bool logarithm) {
     const Long peak = largest_of(line);
     Long total = 0;
     for (const Long value : line) total += std::exp(value - peak);
-    for (Long& value : line) value = logarithm ? value - peak - std::log(total) : std::exp(value - peak) / total;
+    for (Long& value : line)
+      value = logarithm ? value - peak - std::log(total) : std::exp(value - peak) / total;
     return line;
   });
 }
@@ -96,13 +103,15 @@ Tensor softmax_grad(const Tensor& y, const Tensor& out_grad, int axis, bool loga
   map_lines<Long>(x_grad, out_grad, axis, [&](Line g) {
     const Line& p = *output++;
     const Long total = logarithm ? sum_of(g) : dot(g, p);
-    for (size_t i = 0; i < g.size(); ++i) g[i] = logarithm ? g[i] - std::exp(p[i]) * total : p[i] * (g[i] - total);
+    for (size_t i = 0; i < g.size(); ++i)
+      g[i] = logarithm ? g[i] - std::exp(p[i]) * total : p[i] * (g[i] - total);
     return g;
   });
   return x_grad;
 }
 
-void normalise(Tensor& out, const Tensor& x, const Tensor& weight, const Tensor& bias, double epsilon, bool centred) {
+void normalise(Tensor& out, const Tensor& x, const Tensor& weight, const Tensor& bias,
+               double epsilon, bool centred) {
   const Line scales = read<Long>(weight);
   const Line shifts = bias.defined() ? read<Long>(bias) : Line(scales.size(), -0.0L);
   map_lines<Long>(out, x, 1, [&](Line row) {
@@ -112,8 +121,8 @@ void normalise(Tensor& out, const Tensor& x, const Tensor& weight, const Tensor&
   });
 }
 
-void norm_grad(Tensor& x_grad, Tensor& weight_terms, const Tensor& x, const Tensor& out_grad, const Tensor& weight,
-               double epsilon, bool centred) {
+void norm_grad(Tensor& x_grad, Tensor& weight_terms, const Tensor& x, const Tensor& out_grad,
+               const Tensor& weight, double epsilon, bool centred) {
   const Line scales = read<Long>(weight);
   std::vector<Line> rows = read_lines<Long>(x, kColumns);
   std::vector<Line> terms = read_lines<Long>(out_grad, kColumns);

@@ -10,7 +10,8 @@ namespace opwright::ops::reference {
 namespace {
 
 template <typename T, typename Function>
-Tensor fold_lines(const Tensor& x, uint64_t axes, bool keepdims, DataType dtype, const Function& function) {
+Tensor fold_lines(const Tensor& x, uint64_t axes, bool keepdims, DataType dtype,
+                  const Function& function) {
   std::vector<decltype(function(std::vector<T>()))> results;
   for (std::vector<T>& line : read_lines<T>(x, axes)) results.push_back(function(std::move(line)));
   return make(reduced_shape(x.dims(), axes, keepdims), dtype, results);
@@ -47,10 +48,13 @@ Long largest_of(const std::vector<Long>& line) {
 }
 
 Tensor reduce(Fold fold, const Tensor& x, uint64_t axes, bool keepdims, DataType dtype) {
-  const auto over = [&](auto zero, const auto& function) { return fold_lines<decltype(zero)>(x, axes, keepdims, dtype, function); };
+  const auto over = [&](auto zero, const auto& function) {
+    return fold_lines<decltype(zero)>(x, axes, keepdims, dtype, function);
+  };
   switch (fold) {
     case Fold::kMean:
-      return is_complex(dtype) ? over(std::complex<Long>(), mean_of<std::complex<Long>>) : over(Long(), mean_of<Long>);
+      return is_complex(dtype) ? over(std::complex<Long>(), mean_of<std::complex<Long>>)
+                               : over(Long(), mean_of<Long>);
     case Fold::kMax:
       return over(Long(), largest_of);
     case Fold::kMin:
@@ -61,7 +65,8 @@ Tensor reduce(Fold fold, const Tensor& x, uint64_t axes, bool keepdims, DataType
       return with_values_of<Long>(dtype, [&](auto zero) {
         using T = decltype(zero);
         return over(zero, [&](const std::vector<T>& line) {
-          return fold == Fold::kSum ? sum_of(line) : std::accumulate(line.begin(), line.end(), T(1), times<T>);
+          return fold == Fold::kSum ? sum_of(line)
+                                    : std::accumulate(line.begin(), line.end(), T(1), times<T>);
         });
       });
   }
@@ -80,7 +85,8 @@ Tensor variance(const Tensor& x, uint64_t axes, bool keepdims, double divisor, D
 void search(Tensor& positions, const Tensor& x, int axis, bool largest) {
   map_lines<Long>(positions, x, axis, [&](const std::vector<Long>& line) {
     const Long best = largest ? largest_of(line) : smallest_of(line);
-    const auto found = std::find_if(line.begin(), line.end(), [&](Long v) { return v == best || std::isnan(v); });
+    const auto found =
+        std::find_if(line.begin(), line.end(), [&](Long v) { return v == best || std::isnan(v); });
     return std::vector<Integer>{found - line.begin()};
   });
 }

@@ -1,5 +1,5 @@
-// The reference backend: plain loops on one thread, and libm, in at least double precision. It is the
-// oracle, so it shares no algorithm with the simd backend. Callers have checked all arguments.
+// The reference backend: plain loops on one thread, and libm, in at least double precision. It is
+// the oracle, so it shares no algorithm with the simd backend. Callers have checked all arguments.
 #pragma once
 
 #include <opwright/tensor.h>
@@ -32,12 +32,14 @@ std::vector<Tensor> nonzero(const Tensor& x);
 
 Tensor matmul(const Tensor& a, const Tensor& b, const Shape& shape, DataType dtype);
 // All are dense and float64; `bias` may be undefined.
-void conv2d(Tensor& out, const Convolution& geometry, const Tensor& x, const Tensor& weight, const Tensor& bias);
+void conv2d(Tensor& out, const Convolution& geometry, const Tensor& x, const Tensor& weight,
+            const Tensor& bias);
 void softmax(Tensor& out, const Tensor& x, int axis, bool logarithm);
 Tensor softmax_grad(const Tensor& y, const Tensor& out_grad, int axis, bool logarithm);
 // These take matrices, and normalise their rows. `bias` may be undefined.
-void normalise(Tensor& out, const Tensor& x, const Tensor& weight, const Tensor& bias, double epsilon, bool centred);
-void norm_grad(Tensor& x_grad, Tensor& weight_terms, const Tensor& x, const Tensor& out_grad, const Tensor& weight,
+void normalise(Tensor& out, const Tensor& x, const Tensor& weight, const Tensor& bias,
                double epsilon, bool centred);
+void norm_grad(Tensor& x_grad, Tensor& weight_terms, const Tensor& x, const Tensor& out_grad,
+               const Tensor& weight, double epsilon, bool centred);
 
 }  // namespace opwright::ops::reference

@@ -7,16 +7,17 @@
 #include "ops/reference/elementwise.h"
 
 // The formula is in `x`; that of the gradient, also in the incoming gradient `g`.
-#define OW_FORMULA(name, F, ...)                                                       \
-  static Tensor name##_formula(const Tensor& input) {                                  \
-    return apply<F>([]([[maybe_unused]] auto x) { return __VA_ARGS__; }, input);       \
-  }                                                                                    \
+#define OW_FORMULA(name, F, ...)                                                 \
+  static Tensor name##_formula(const Tensor& input) {                            \
+    return apply<F>([]([[maybe_unused]] auto x) { return __VA_ARGS__; }, input); \
+  }                                                                              \
   OW_REFERENCE_KERNEL(name, name##_formula)
-#define OW_DERIVATIVE(name, F, ...)                                                                        \
-  static Tensor name##_derivative(const Tensor& input, const Tensor& out_grad) {                           \
-    return differentiate<F>([]([[maybe_unused]] Long g, [[maybe_unused]] Long x) -> Long { return __VA_ARGS__; }, 0, \
-                            out_grad, input);                                                              \
-  }                                                                                                        \
+#define OW_DERIVATIVE(name, F, ...)                                                              \
+  static Tensor name##_derivative(const Tensor& input, const Tensor& out_grad) {                 \
+    return differentiate<F>(                                                                     \
+        []([[maybe_unused]] Long g, [[maybe_unused]] Long x) -> Long { return __VA_ARGS__; }, 0, \
+        out_grad, input);                                                                        \
+  }                                                                                              \
   OW_REFERENCE_GRAD_KERNEL(name, name##_derivative)
 
 namespace opwright::ops::reference {
@@ -58,7 +59,9 @@ Long gelu_angle(Long x) { return std::sqrt(2 / kPi) * (x + 0.044715L * x * x * x
 
 // (1 + tanh u) / 2 is the logistic function of 2u, which does not cancel.
 Tensor gelu_formula(const Tensor& input, bool approximate) {
-  return apply<Gelu>([&](Long x) { return x * (approximate ? logistic(2 * gelu_angle(x)) : normal_cdf(x)); }, input);
+  return apply<Gelu>(
+      [&](Long x) { return x * (approximate ? logistic(2 * gelu_angle(x)) : normal_cdf(x)); },
+      input);
 }
 
 Tensor gelu_derivative(const Tensor& input, const Tensor& out_grad, bool approximate) {
@@ -76,7 +79,8 @@ Tensor leaky_relu_formula(const Tensor& input, double slope) {
 }
 
 Tensor leaky_relu_derivative(const Tensor& input, const Tensor& out_grad, double slope) {
-  return differentiate<LeakyRelu>([&](Long g, Long x) { return x > 0 ? g : g * slope; }, 0, out_grad, input);
+  return differentiate<LeakyRelu>([&](Long g, Long x) { return x > 0 ? g : g * slope; }, 0,
+                                  out_grad, input);
 }
 
 Tensor scale_formula(const Tensor& input, Scalar factor, Scalar bias, bool bias_after_scale) {
@@ -87,20 +91,23 @@ Tensor scale_formula(const Tensor& input, Scalar factor, Scalar bias, bool bias_
       const Integer b = bias.to<int64_t>();
       return bias_after_scale ? times(x, a) + b : times(x + b, a);
     } else {
-      return bias_after_scale ? x * factor.to<double>() + bias.to<double>() : (x + bias.to<double>()) * factor.to<double>();
+      return bias_after_scale ? x * factor.to<double>() + bias.to<double>()
+                              : (x + bias.to<double>()) * factor.to<double>();
     }
   };
   return apply<Scale>(formula, input);
 }
 
-Tensor scale_derivative(const Tensor& input, const Tensor& out_grad, Scalar factor, Scalar /*bias*/, bool /*after*/) {
-  return differentiate<Scale>([&](Long g, Long /*x*/) { return g * factor.to<Long>(); }, 0, out_grad, input);
+Tensor scale_derivative(const Tensor& input, const Tensor& out_grad, Scalar factor, Scalar /*bias*/,
+                        bool /*after*/) {
+  return differentiate<Scale>([&](Long g, Long /*x*/) { return g * factor.to<Long>(); }, 0,
+                              out_grad, input);
 }
 
 }  // namespace
 
 OW_FORMULA(abs, Abs, magnitude(x));
-OW_DERIVATIVE(abs, Abs, g * signum(x));
+OW_DERIVATIVE(abs, Abs, g* signum(x));
 OW_FORMULA(negative, Negative, -x);
 OW_DERIVATIVE(negative, Negative, -g);
 OW_FORMULA(sign, Sign, signum(x));
@@ -114,9 +121,9 @@ OW_DERIVATIVE(rsqrt, Rsqrt, -g / (x * std::sqrt(x)) / 2);
 OW_FORMULA(reciprocal, Reciprocal, 1.0 / x);
 OW_DERIVATIVE(reciprocal, Reciprocal, -g / (x * x));
 OW_FORMULA(exp, Exp, std::exp(x));
-OW_DERIVATIVE(exp, Exp, g * std::exp(x));
+OW_DERIVATIVE(exp, Exp, g* std::exp(x));
 OW_FORMULA(expm1, Expm1, std::expm1(x));
-OW_DERIVATIVE(expm1, Expm1, g * std::exp(x));
+OW_DERIVATIVE(expm1, Expm1, g* std::exp(x));
 OW_FORMULA(log, Log, std::log(x));
 OW_DERIVATIVE(log, Log, g / x);
 OW_FORMULA(log1p, Log1p, std::log1p(x));
@@ -124,9 +131,9 @@ OW_DERIVATIVE(log1p, Log1p, g / (1 + x));
 OW_FORMULA(log2, Log2, std::log2(x));
 OW_DERIVATIVE(log2, Log2, g / x / std::log(2.0L));
 OW_FORMULA(sin, Sin, std::sin(x));
-OW_DERIVATIVE(sin, Sin, g * std::cos(x));
+OW_DERIVATIVE(sin, Sin, g* std::cos(x));
 OW_FORMULA(cos, Cos, std::cos(x));
-OW_DERIVATIVE(cos, Cos, -g * std::sin(x));
+OW_DERIVATIVE(cos, Cos, -g* std::sin(x));
 OW_FORMULA(tanh, Tanh, std::tanh(longer(x)));
 OW_DERIVATIVE(tanh, Tanh, g / std::cosh(x) / std::cosh(x));
 OW_FORMULA(erf, Erf, std::erf(x));
@@ -140,14 +147,15 @@ OW_DERIVATIVE(round, Round, 0);
 OW_FORMULA(relu, Relu, x < 0 ? 0 : x);
 OW_DERIVATIVE(relu, Relu, x <= 0 ? 0 : g);
 OW_FORMULA(sigmoid, Sigmoid, logistic(x));
-OW_DERIVATIVE(sigmoid, Sigmoid, g * logistic(x) * logistic(-x));
-OW_FORMULA(silu, Silu, x * logistic(x));
-OW_DERIVATIVE(silu, Silu, g * logistic(x) * (1 + x * logistic(-x)));
+OW_DERIVATIVE(sigmoid, Sigmoid, g* logistic(x) * logistic(-x));
+OW_FORMULA(silu, Silu, x* logistic(x));
+OW_DERIVATIVE(silu, Silu, g* logistic(x) * (1 + x * logistic(-x)));
 
 OW_FORMULA(conj, Conj, conjugate(x));
 OW_FORMULA(isnan, IsNan, std::isnan(as_complex(x).real()) || std::isnan(as_complex(x).imag()));
 OW_FORMULA(isinf, IsInf, std::isinf(as_complex(x).real()) || std::isinf(as_complex(x).imag()));
-OW_FORMULA(isfinite, IsFinite, std::isfinite(as_complex(x).real()) && std::isfinite(as_complex(x).imag()));
+OW_FORMULA(isfinite, IsFinite,
+           std::isfinite(as_complex(x).real()) && std::isfinite(as_complex(x).imag()));
 OW_FORMULA(logical_not, LogicalNot, x == 0);
 
 static Tensor bitwise_invert_formula(const Tensor& input) {

@@ -46,7 +46,8 @@ void store(void* address, Exact value) {
     const Long real = std::isnan(value.real()) ? 0 : value.real();
     element = static_cast<T>(std::clamp<Long>(real, Limits::min(), Limits::max()));
   } else if constexpr (is_complex(dtype_of<T>)) {
-    element = T(static_cast<typename T::value_type>(value.real()), static_cast<typename T::value_type>(value.imag()));
+    element = T(static_cast<typename T::value_type>(value.real()),
+                static_cast<typename T::value_type>(value.imag()));
   } else if constexpr (is_half(dtype_of<T>)) {
     element = round_to_half<T>(value.real());
   } else {
@@ -68,7 +69,8 @@ void for_each_address(const Tensor& tensor, const Visit& visit) {
     int64_t offset = 0;
     for (int axis = 0; axis < tensor.ndim(); ++axis) offset += index[axis] * tensor.strides()[axis];
     visit(static_cast<char*>(tensor.header().data) + offset * size_of(tensor.dtype()), count);
-    for (int axis = tensor.ndim() - 1; axis >= 0 && ++index[axis] == tensor.dims()[axis]; --axis) index[axis] = 0;
+    for (int axis = tensor.ndim() - 1; axis >= 0 && ++index[axis] == tensor.dims()[axis]; --axis)
+      index[axis] = 0;
   }
 }
 
@@ -90,7 +92,8 @@ std::vector<T> read(const Tensor& x) {
 
 template <typename T>
 void write(Tensor& out, const std::vector<T>& values) {
-  const auto store_one = OW_DISPATCH_ALL_TYPES(out.dtype(), "the op", [] { return &store<data_t>; });
+  const auto store_one =
+      OW_DISPATCH_ALL_TYPES(out.dtype(), "the op", [] { return &store<data_t>; });
   for_each_address(out, [&](void* address, int64_t i) {
     if constexpr (std::is_same_v<T, Integer>) {
       store_one(address, static_cast<Long>(wrapped(values[i], out.dtype())));
@@ -123,7 +126,8 @@ Tensor with_axes_last(const Tensor& x, uint64_t axes) {
 }
 
 void assign(Tensor& destination, const Tensor& source) {
-  with_values_of<double>(source.dtype(), [&](auto zero) { write(destination, read<decltype(zero)>(source)); });
+  with_values_of<double>(source.dtype(),
+                         [&](auto zero) { write(destination, read<decltype(zero)>(source)); });
 }
 
 Tensor cast(const Tensor& x, DataType dtype) {

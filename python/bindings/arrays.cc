@@ -25,8 +25,8 @@ void destroy_storage_object(PyObject* self) {
 int get_buffer(PyObject* self, Py_buffer* view, int flags) {
   const auto* object = reinterpret_cast<StorageObject*>(self);
   return PyBuffer_FillInfo(view, self, object->storage->begin,
-                           static_cast<Py_ssize_t>(object->storage->bytes), object->read_only ? 1 : 0,
-                           flags);
+                           static_cast<Py_ssize_t>(object->storage->bytes),
+                           object->read_only ? 1 : 0, flags);
 }
 
 PyBufferProcs buffer_procs{get_buffer, nullptr};
@@ -62,8 +62,8 @@ OW_COLD Tensor tensor_from_copy(py::handle array, DataType dtype, const Subject&
                                 py::object* stand_in) {
   PyArray_Descr* const descriptor = descriptor_of(dtype);
   Py_INCREF(descriptor);
-  const py::object copy = owned(PyArray_FromAny(array.ptr(), descriptor, 0, 0,
-                                                NPY_ARRAY_ENSURECOPY | NPY_ARRAY_ENSUREARRAY, nullptr));
+  const py::object copy = owned(PyArray_FromAny(
+      array.ptr(), descriptor, 0, 0, NPY_ARRAY_ENSURECOPY | NPY_ARRAY_ENSUREARRAY, nullptr));
   if (!PyArray_ISWRITEABLE(as_array(array))) {
     PyArray_CLEARFLAGS(as_array(copy), NPY_ARRAY_WRITEABLE);
   }
@@ -87,7 +87,8 @@ Tensor tensor_from(py::handle object, const Subject& subject, py::object* stand_
   const int rank = PyArray_NDIM(array);
   int64_t strides[OW_MAX_RANK];
   const bool dense = PyArray_IS_C_CONTIGUOUS(array);
-  for (int axis = 0; !dense && axis < rank; ++axis) strides[axis] = PyArray_STRIDE(array, axis) / item;
+  for (int axis = 0; !dense && axis < rank; ++axis)
+    strides[axis] = PyArray_STRIDE(array, axis) / item;
   return sdk::wrap_memory({.data = PyArray_DATA(array),
                            .shape = {PyArray_DIMS(array), rank},
                            .strides = dense ? nullptr : strides,
@@ -99,7 +100,8 @@ Tensor tensor_from(py::handle object, const Subject& subject, py::object* stand_
 
 py::object array_from(Tensor tensor) {
   const OwTensor& header = tensor.header();
-  if (!tensor.is_cpu()) sdk::fail(OW_ERROR_RUNTIME, "a tensor on ", tensor.place(), " is no NumPy array");
+  if (!tensor.is_cpu())
+    sdk::fail(OW_ERROR_RUNTIME, "a tensor on ", tensor.place(), " is no NumPy array");
   const bool dense = tensor.is_contiguous();
   npy_intp strides[OW_MAX_RANK];
   for (int axis = 0; !dense && axis < header.ndim; ++axis) {
@@ -109,9 +111,9 @@ py::object array_from(Tensor tensor) {
       (header.flags & OW_TENSOR_READ_ONLY) != 0 || (!dense && sdk::may_overlap_itself(tensor));
   PyArray_Descr* const descriptor = descriptor_of(tensor.dtype());
   Py_INCREF(descriptor);
-  py::object array = owned(PyArray_NewFromDescr(&PyArray_Type, descriptor, header.ndim, header.shape,
-                                                dense ? nullptr : strides, header.data,
-                                                read_only ? 0 : NPY_ARRAY_WRITEABLE, nullptr));
+  py::object array = owned(PyArray_NewFromDescr(
+      &PyArray_Type, descriptor, header.ndim, header.shape, dense ? nullptr : strides, header.data,
+      read_only ? 0 : NPY_ARRAY_WRITEABLE, nullptr));
   auto* base = PyObject_New(StorageObject, &storage_type);
   if (base == nullptr) throw py::error_already_set();
   base->storage = sdk::take_storage(std::move(tensor)).release();

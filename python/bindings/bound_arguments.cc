@@ -13,7 +13,8 @@ namespace {
 size_t position_of(PyObject* name, std::span<PyObject* const> keywords) {
   auto found = std::ranges::find(keywords, name);
   if (found == keywords.end()) {
-    found = std::ranges::find_if(keywords, [&](PyObject* k) { return PyUnicode_Compare(k, name) == 0; });
+    found = std::ranges::find_if(keywords,
+                                 [&](PyObject* k) { return PyUnicode_Compare(k, name) == 0; });
   }
   return found - keywords.begin();
 }
@@ -32,8 +33,8 @@ void BoundArguments::bind_keywords(const OpObject& op, PyObject* names, bool tak
     const py::handle name = PyTuple_GET_ITEM(names, i);
     const size_t position = position_of(name.ptr(), keywords);
     if (position == total) {
-      sdk::fail(OW_ERROR_TYPE, "there is no argument ", std::string(py::repr(name)), "; the op takes ",
-                schema_.signature());
+      sdk::fail(OW_ERROR_TYPE, "there is no argument ", std::string(py::repr(name)),
+                "; the op takes ", schema_.signature());
     }
     if (slots[position] != nullptr) {
       sdk::fail(OW_ERROR_TYPE, "argument ", std::string(py::repr(name)), " is given twice");

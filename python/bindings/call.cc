@@ -32,13 +32,15 @@ class Call {
     const sdk::Values* const out = bound_.out().is_none() ? nullptr : &destinations_;
     sdk::Values outputs = may_keep_gil() ? self_.op->call(arguments_, out) : call_without_gil(out);
     for (const auto& [original, stand_in] : stand_ins_) {
-      if (PyArray_CopyInto(as_array(original), as_array(stand_in)) != 0) throw py::error_already_set();
+      if (PyArray_CopyInto(as_array(original), as_array(stand_in)) != 0)
+        throw py::error_already_set();
     }
     return pack_outputs(outputs.size(), [&](size_t i) { return convert_output(i, outputs[i]); });
   }
 
  private:
-  // A user's kernel may run long on any input, so it keeps the GIL only if nobody else could use it.
+  // A user's kernel may run long on any input, so it keeps the GIL only if nobody else could use
+  // it.
   bool may_keep_gil() const {
     return elements_ <= kManyElements &&
            ((schema_.elementwise && elements_ <= kFewElements) || !has_other_threads());
@@ -108,7 +110,8 @@ class Call {
       return array_from(std::move(detail::tensor_in(value)));
     }
     if (given.is_none()) return to_python(value);
-    return port.is_list ? owned(PySequence_List(given.ptr())) : py::reinterpret_borrow<py::object>(given);
+    return port.is_list ? owned(PySequence_List(given.ptr()))
+                        : py::reinterpret_borrow<py::object>(given);
   }
 
   const OpObject& self_;
@@ -124,7 +127,8 @@ class Call {
 
 }  // namespace
 
-PyObject* call_op(PyObject* self, PyObject* const* args, size_t count, PyObject* names) noexcept try {
+PyObject* call_op(PyObject* self, PyObject* const* args, size_t count, PyObject* names) noexcept
+    try {
   return Call(*reinterpret_cast<OpObject*>(self), args, PyVectorcall_NARGS(count), names)
       .run()
       .release()

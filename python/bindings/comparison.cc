@@ -34,8 +34,8 @@ int64_t push_nested(sdk::Values& values, py::handle object, const Subject& subje
     return values[values.size() - 1].tensor->numel;
   }
   if (depth == kMaxNesting) {
-    sdk::fail(OW_ERROR_VALUE, subject.role, " '", subject.name, "' is nested more than ", kMaxNesting,
-              " lists deep");
+    sdk::fail(OW_ERROR_VALUE, subject.role, " '", subject.name, "' is nested more than ",
+              kMaxNesting, " lists deep");
   }
   sdk::Values items;
   int64_t elements = 0;

@@ -55,7 +55,8 @@ DataType dtype_from(PyArray_Descr* descriptor) {
 }
 
 DataType dtype_from_object(py::handle object) {
-  if (PyUnicode_Check(object.ptr()) && PyUnicode_CompareWithASCIIString(object.ptr(), "bfloat16") == 0) {
+  if (PyUnicode_Check(object.ptr()) &&
+      PyUnicode_CompareWithASCIIString(object.ptr(), "bfloat16") == 0) {
     return DataType::BFLOAT16;
   }
   PyArray_Descr* descriptor = nullptr;

@@ -31,9 +31,7 @@ py::str decode(std::string_view text) {
   return owned(PyUnicode_DecodeUTF8(text.data(), std::ssize(text), "backslashreplace"));
 }
 
-void set_python_error() noexcept try {
-  throw;
-} catch (py::error_already_set& error) {
+void set_python_error() noexcept try { throw; } catch (py::error_already_set& error) {
   error.restore();
 } catch (const py::builtin_exception& error) {
   error.set_error();

@@ -45,7 +45,8 @@ py::tuple build(const std::string& name, const Paths& sources,
                             .dependencies = dependencies,
                             .cuda_archs = cuda_archs,
                             .cache_directory = cache_directory};
-  for (const auto& [text, is_cuda] : inline_sources) options.inline_sources.push_back({text, is_cuda});
+  for (const auto& [text, is_cuda] : inline_sources)
+    options.inline_sources.push_back({text, is_cuda});
   if (!log.is_none()) {
     options.log = [&](const std::string& command) {
       const py::gil_scoped_acquire gil;
@@ -61,9 +62,9 @@ py::tuple build(const std::string& name, const Paths& sources,
 
 void bind_loading(py::module_& module) {
   using namespace pybind11::literals;
-  module.def("build", build, "name"_a, py::kw_only(), "sources"_a, "inline_sources"_a, "cxx_flags"_a,
-             "cuda_flags"_a, "link_flags"_a, "compile_args"_a, "include_paths"_a, "library_paths"_a,
-             "dependencies"_a, "cuda_archs"_a, "cache_directory"_a, "log"_a);
+  module.def("build", build, "name"_a, py::kw_only(), "sources"_a, "inline_sources"_a,
+             "cxx_flags"_a, "cuda_flags"_a, "link_flags"_a, "compile_args"_a, "include_paths"_a,
+             "library_paths"_a, "dependencies"_a, "cuda_archs"_a, "cache_directory"_a, "log"_a);
   module.def("load_library", [](const fs::path& file) { return ops_of(sdk::load_library(file)); });
   module.def("builtin_ops", [] { return ops_of(sdk::builtins()); });
   module.def("include_paths", [] {
@@ -71,13 +72,15 @@ void bind_loading(py::module_& module) {
     for (const fs::path& folder : sdk::include_paths()) folders.append(spell(folder));
     return folders;
   });
-  module.def("default_cache_directory", [] { return spell(extension_utils::default_cache_directory()); });
+  module.def("default_cache_directory",
+             [] { return spell(extension_utils::default_cache_directory()); });
   module.def("has_backend", sdk::has_backend, "device"_a, "backend"_a,
- "Whether this device can run kernels with this backend here.");
+             "Whether this device can run kernels with this backend here.");
   module.def("select_backend", sdk::select_backend);
   module.def("num_threads", sdk::num_threads, "The threads that a parallel loop uses.");
-  module.def("instruction_set", [] { return sdk::name_of(sdk::instruction_set()); },
- "Which of baseline, avx2 and avx512 the built-in ops use.");
+  module.def(
+      "instruction_set", [] { return sdk::name_of(sdk::instruction_set()); },
+      "Which of baseline, avx2 and avx512 the built-in ops use.");
 }
 
 }  // namespace opwright::python

@@ -41,12 +41,14 @@ py::object signature(const OpObject& self) {
 
 py::object doc(const OpObject& self) {
   const sdk::Schema& schema = self.op->schema();
-  return decode(sdk::concat(schema.name, schema.signature(), schema.doc.empty() ? "" : "\n\n", schema.doc));
+  return decode(
+      sdk::concat(schema.name, schema.signature(), schema.doc.empty() ? "" : "\n\n", schema.doc));
 }
 
 PyObject* repr(PyObject* self) {
   const sdk::Schema& schema = op_object(self).op->schema();
-  return translated([&] { return decode(sdk::concat("<op ", schema.name, schema.signature(), ">")); });
+  return translated(
+      [&] { return decode(sdk::concat("<op ", schema.name, schema.signature(), ">")); });
 }
 
 py::object described_output(const OwValue& value, const sdk::Port& port, bool is_shape) {
@@ -70,7 +72,8 @@ PyObject* infer(PyObject* self, PyObject* const* args, Py_ssize_t count, PyObjec
       const BoundArguments bound(op_object(self), args, count, names, false);
       for (size_t i = 0; i < schema.inputs.size(); ++i) {
         const sdk::Port& port = schema.inputs[i];
-        push_plain(arguments, bound[i], port.type(IsShape ? OW_TYPE_INT64 + OW_TYPE_LIST : OW_TYPE_DTYPE),
+        push_plain(arguments, bound[i],
+                   port.type(IsShape ? OW_TYPE_INT64 + OW_TYPE_LIST : OW_TYPE_DTYPE),
                    {"input", port.keyword});
       }
       bound.push_attrs(arguments);
@@ -127,7 +130,8 @@ py::object make_op_object(const sdk::Op& op) {
   const sdk::Schema& schema = op.schema();
   py::tuple keywords(schema.num_parameters() + 1);
   for (size_t i = 0; i < keywords.size(); ++i) {
-    const std::string& keyword = i < schema.num_parameters() ? schema.keyword(i) : schema.out_keyword;
+    const std::string& keyword =
+        i < schema.num_parameters() ? schema.keyword(i) : schema.out_keyword;
     keywords[i] = owned(PyUnicode_InternFromString(keyword.c_str()));
   }
   py::object object = owned(PyType_GenericAlloc(op_type, 0));
@@ -147,9 +151,9 @@ void init_op_type(py::module_& module) {
                          {Py_tp_members, members},
                          {Py_tp_methods, methods},
                          {}};
-  PyType_Spec spec{"opwright.Op", sizeof(OpObject), 0,
-                   Py_TPFLAGS_DEFAULT | Py_TPFLAGS_HAVE_VECTORCALL | Py_TPFLAGS_DISALLOW_INSTANTIATION,
-                   slots};
+  PyType_Spec spec{
+      "opwright.Op", sizeof(OpObject), 0,
+      Py_TPFLAGS_DEFAULT | Py_TPFLAGS_HAVE_VECTORCALL | Py_TPFLAGS_DISALLOW_INSTANTIATION, slots};
   py::object type = owned(PyType_FromSpec(&spec));
   module.attr("Op") = type;
   op_type = reinterpret_cast<PyTypeObject*>(type.release().ptr());

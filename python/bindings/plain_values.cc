@@ -17,7 +17,8 @@ void push_real(sdk::Values& values, py::handle object, const Subject& subject) {
   values.push(real);
 }
 
-void push_integer(sdk::Values& values, py::handle integer, uint32_t element, const Subject& subject) {
+void push_integer(sdk::Values& values, py::handle integer, uint32_t element,
+                  const Subject& subject) {
   int overflow = 0;
   const int64_t number = PyLong_AsLongLongAndOverflow(integer.ptr(), &overflow);
   if (overflow == 0) return values.push(number);
@@ -31,10 +32,13 @@ void push_integer(sdk::Values& values, py::handle integer, uint32_t element, con
 }
 
 void push_list(sdk::Values& values, py::handle sequence, uint32_t type, const Subject& subject) {
-  const uint32_t item_type = (type & OW_TYPE_LIST_MASK) == 0 ? uint32_t{OW_TYPE_INT64} : (type & ~OW_TYPE_OPTIONAL) - OW_TYPE_LIST;
+  const uint32_t item_type = (type & OW_TYPE_LIST_MASK) == 0
+                                 ? uint32_t{OW_TYPE_INT64}
+                                 : (type & ~OW_TYPE_OPTIONAL) - OW_TYPE_LIST;
   sdk::Values items;
   const py::object fixed = owned(PySequence_Tuple(sequence.ptr()));
-  for (PyObject* item : std::span(PySequence_Fast_ITEMS(fixed.ptr()), PyTuple_GET_SIZE(fixed.ptr()))) {
+  for (PyObject* item :
+       std::span(PySequence_Fast_ITEMS(fixed.ptr()), PyTuple_GET_SIZE(fixed.ptr()))) {
     push_plain(items, item, item_type, subject);
   }
   values.push_list(std::move(items));
@@ -43,8 +47,8 @@ void push_list(sdk::Values& values, py::handle sequence, uint32_t type, const Su
 void push_dtype(sdk::Values& values, py::handle object, const Subject& subject) {
   const DataType dtype = dtype_from_object(object);
   if (dtype == DataType::UNDEFINED) {
-    sdk::fail(OW_ERROR_TYPE, subject.role, " '", subject.name, "' is ", std::string(py::repr(object)),
-              ", which is no dtype that opwright has");
+    sdk::fail(OW_ERROR_TYPE, subject.role, " '", subject.name, "' is ",
+              std::string(py::repr(object)), ", which is no dtype that opwright has");
   }
   values.push(dtype);
 }
@@ -62,8 +66,8 @@ void push_text(sdk::Values& values, py::handle object, const Subject& subject) {
 }  // namespace
 
 void fail_on_type(py::handle object, const Subject& subject, std::string_view wanted) {
-  sdk::fail(OW_ERROR_TYPE, subject.role, " '", subject.name, "' must be ", wanted, ", but was given ",
-            Py_TYPE(object.ptr())->tp_name);
+  sdk::fail(OW_ERROR_TYPE, subject.role, " '", subject.name, "' must be ", wanted,
+            ", but was given ", Py_TYPE(object.ptr())->tp_name);
 }
 
 void push_plain(sdk::Values& values, py::handle object, uint32_t type, const Subject& subject) {
@@ -80,7 +84,8 @@ void push_plain(sdk::Values& values, py::handle object, uint32_t type, const Sub
   if (PyLong_Check(raw)) return push_integer(values, object, element, subject);
   if (PyUnicode_Check(raw)) return push_text(values, object, subject);
   if (PyArray_IsScalar(raw, LongDouble)) return push_real(values, object, subject);
-  if (is_array_like(object) && (!PyArray_Check(raw) || PyArray_NDIM(as_array(raw)) <= int{wants_list})) {
+  if (is_array_like(object) &&
+      (!PyArray_Check(raw) || PyArray_NDIM(as_array(raw)) <= int{wants_list})) {
     const py::object plain = object.attr("tolist")();
     if (!is_array_like(plain)) return push_plain(values, plain, type, subject);
   }

@@ -12,7 +12,8 @@ inline bool is_list_or_tuple(py::handle object) {
 
 [[noreturn]] void fail_on_type(py::handle object, const Subject& subject, std::string_view wanted);
 
-// `type` is the OwType that is wanted. It only guides the conversion: the runtime does the checking.
+// `type` is the OwType that is wanted. It only guides the conversion: the runtime does the
+// checking.
 void push_plain(sdk::Values& values, py::handle object, uint32_t type, const Subject& subject);
 
 // Tensors become arrays.

@@ -31,15 +31,17 @@ void bind_schema(py::module_& module) {
       .def_readonly("keyword", &Attr::keyword)
       .def_property_readonly("type", [](const Attr& attr) { return sdk::spell_type(attr.type); })
       .def_property_readonly("has_default", &Attr::has_default)
-      .def_property_readonly(
-          "default",
-          [](const Attr& attr) { return to_python(attr.has_default() ? attr.fallback[0] : OwValue{}); })
+      .def_property_readonly("default",
+                             [](const Attr& attr) {
+                               return to_python(attr.has_default() ? attr.fallback[0] : OwValue{});
+                             })
       .def("__repr__", [](const Attr& attr) { return decode("<attr " + attr.name + ">"); });
 
   py::class_<Schema>(module, "Schema", "An op's declaration.")
       .def_readonly("name", &Schema::name)
       .def_property_readonly("doc", [](const Schema& schema) { return decode(schema.doc); })
-      .def_property_readonly("location", [](const Schema& schema) { return decode(schema.location); })
+      .def_property_readonly("location",
+                             [](const Schema& schema) { return decode(schema.location); })
       .def_readonly("inputs", &Schema::inputs)
       .def_readonly("outputs", &Schema::outputs)
       .def_readonly("attrs", &Schema::attrs)
@@ -48,7 +50,8 @@ void bind_schema(py::module_& module) {
       .def_readonly("is_elementwise", &Schema::elementwise)
       .def_readonly("accepts_numbers", &Schema::numbers)
       .def_readonly("metadata", &Schema::metadata)
-      .def("__repr__", [](const Schema& schema) { return decode(schema.name + schema.signature()); });
+      .def("__repr__",
+           [](const Schema& schema) { return decode(schema.name + schema.signature()); });
 }
 
 }  // namespace opwright::python

@@ -168,7 +168,9 @@ def _build_and_load(
         include_paths=_paths(include_folders, "extra_include_paths"),
         library_paths=_paths(library_folders, "extra_library_paths"),
         dependencies=_paths(dependencies, "extra_dependencies"),
-        cuda_archs=[str(a) for a in ([archs] if isinstance(archs, str | int | float) else archs or [])],
+        cuda_archs=[
+            str(a) for a in ([archs] if isinstance(archs, str | int | float) else archs or [])
+        ],
         cache_directory=os.fsencode(build_directory or ""),
         log=_print_command if verbose else None,
     )

@@ -101,7 +101,8 @@ class Comparer {
     };
     const bool first_failure = scan.mismatched > 0 && findings.mismatched == 0;
     const bool competes = scan.mismatched > 0 || findings.mismatched == 0;
-    std::optional<WorstError>* const worst[] = {&findings.absolute, &findings.relative, &findings.ulps};
+    std::optional<WorstError>* const worst[] = {&findings.absolute, &findings.relative,
+                                                &findings.ulps};
     for (size_t m = 0; m < kMeasures && competes; ++m) {
       std::optional<WorstError>& so_far = *worst[m];
       if (first_failure || !so_far || scan.worst[m] > so_far->value) {
@@ -137,7 +138,8 @@ class Comparer {
                (options_.atol || tolerance.rtol >= 1) && largest > 0 && std::isfinite(largest) &&
                largest <= tolerance.atol + tolerance.rtol * largest) {
       report(findings.warnings, "rtol=", tolerance.rtol, ", atol=", tolerance.atol,
-             " would pass a result of all zeros too, since the largest reference value is ", largest);
+             " would pass a result of all zeros too, since the largest reference value is ",
+             largest);
     }
   }
 

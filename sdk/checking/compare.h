@@ -11,7 +11,8 @@ namespace opwright::sdk {
 inline constexpr CompareOptions kExact{.defaults = Defaults::kExact, .equal_nan = true};
 
 // Each side is a tensor, NONE, or a list of such values.
-Comparison compare(const OwValue& actual, const OwValue& expected, const CompareOptions& options = {});
+Comparison compare(const OwValue& actual, const OwValue& expected,
+                   const CompareOptions& options = {});
 
 inline Comparison compare(const Tensor& actual, const Tensor& expected,
                           const CompareOptions& options = {}) {

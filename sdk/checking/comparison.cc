@@ -13,7 +13,8 @@ std::string spell(const Number& number) {
   return std::visit(
       []<typename T>(const T& value) {
         if constexpr (std::is_same_v<T, std::complex<double>>) {
-          return concat("(", value.real(), std::signbit(value.imag()) ? "" : "+", value.imag(), "j)");
+          return concat("(", value.real(), std::signbit(value.imag()) ? "" : "+", value.imag(),
+                        "j)");
         } else {
           return concat(value);
         }

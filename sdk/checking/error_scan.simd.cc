@@ -1,10 +1,10 @@
+#include "sdk/checking/error_scan.h"
+
 #include <opwright/math.h>
 #include <opwright/simd.h>
 
 #include <cmath>
 #include <limits>
-
-#include "sdk/checking/error_scan.h"
 
 namespace opwright::sdk::OW_SET {
 namespace {
@@ -79,8 +79,8 @@ Difference<V> differ(const Real* actual, const Real* expected, const Limits<V>& 
   const V magnitude = min(abs(e), splat<V>(kInfinity<V>));
   const Mask<V> finite = max(magnitude, abs(a)) < kInfinity<V>;
   const Mask<V> same = (a == e) | (limits.equal_nan & (a != a) & (e != e));
-  return judge<V>({abs(a - e), magnitude, ulps_between<Element>(a, e), finite, e != e, Mask<V>{}}, same,
-                  limits);
+  return judge<V>({abs(a - e), magnitude, ulps_between<Element>(a, e), finite, e != e, Mask<V>{}},
+                  same, limits);
 }
 
 // Scaled, so that it overflows only if the result does.
@@ -113,18 +113,16 @@ Difference<V> differ(const Complex<Real>* actual, const Complex<Real>* expected,
   const auto e = load_parts<V>(expected, std::make_index_sequence<simd::kLanesOf<V>>());
   const auto is_nan = [](const Parts<V>& z) { return (z.real != z.real) | (z.imag != z.imag); };
   const auto is_finite = [](const Parts<V>& z) {
-    return (abs(z.real) < kInfinity<V>) & (abs(z.imag) < kInfinity<V>);
+    return (abs(z.real) < kInfinity<V>)&(abs(z.imag) < kInfinity<V>);
   };
-  const V magnitude = is_finite(e) ? min(modulus(e.real, e.imag), splat<V>(std::numeric_limits<Real>::max()))
-                                   : splat<V>(kInfinity<V>);
+  const V magnitude = is_finite(e)
+                          ? min(modulus(e.real, e.imag), splat<V>(std::numeric_limits<Real>::max()))
+                          : splat<V>(kInfinity<V>);
   const Mask<V> same =
       ((a.real == e.real) & (a.imag == e.imag)) | (limits.equal_nan & is_nan(a) & is_nan(e));
-  return judge<V>({modulus(a.real - e.real, a.imag - e.imag),
-                   magnitude,
+  return judge<V>({modulus(a.real - e.real, a.imag - e.imag), magnitude,
                    max(ulps_between<Real>(a.real, e.real), ulps_between<Real>(a.imag, e.imag)),
-                   is_finite(a) & is_finite(e),
-                   is_nan(e),
-                   Mask<V>{}},
+                   is_finite(a) & is_finite(e), is_nan(e), Mask<V>{}},
                   same, limits);
 }
 
@@ -137,7 +135,8 @@ Difference<V> differ(const Integer* actual, const Integer* expected, const Limit
   const V magnitude = abs(simd::convert<double>(e));
   const V bound = limits.atol + limits.rtol * magnitude;
   const auto allowed = bit_cast<Bits<V>>(simd::convert<uint64_t>(bound < 0x1p64 ? bound : V{}));
-  return {simd::convert<double>(gap), magnitude, gap, ~Mask<V>{}, Mask<V>{}, (bound < 0x1p64) & (gap > allowed)};
+  return {simd::convert<double>(gap),        magnitude, gap, ~Mask<V>{}, Mask<V>{},
+          (bound < 0x1p64) & (gap > allowed)};
 }
 
 template <typename V>
@@ -172,7 +171,8 @@ __attribute__((flatten)) ErrorScan scan_scaled(const Loaded* actual, const Loade
     return splat<V>(static_cast<Real>(min<double>(value, std::numeric_limits<Real>::max())));
   };
   const auto mask_of = [](bool truth) { return truth ? ~Mask<V>{} : Mask<V>{}; };
-  const Limits<V> limits{narrow(tolerance.rtol), narrow(tolerance.atol), mask_of(tolerance.equal_nan)};
+  const Limits<V> limits{narrow(tolerance.rtol), narrow(tolerance.atol),
+                         mask_of(tolerance.equal_nan)};
 
   Totals<V> totals;
   const Mask<V> always_counted = mask_of(!only_mismatched);
@@ -204,9 +204,9 @@ ErrorScan scan(const void* actual, const void* expected, int64_t count, const To
                bool only_mismatched) {
   // A second, scaled-down try serves values so large that their sums overflow.
   for (Real scale = 1;; scale = 0x1p-16) {
-    const ErrorScan result =
-        scan_scaled<Element>(static_cast<const Loaded*>(actual), static_cast<const Loaded*>(expected),
-                             count, tolerance, only_mismatched, scale);
+    const ErrorScan result = scan_scaled<Element>(static_cast<const Loaded*>(actual),
+                                                  static_cast<const Loaded*>(expected), count,
+                                                  tolerance, only_mismatched, scale);
     if (scale != 1 || std::isfinite(result.error_sum + result.magnitude_sum)) return result;
   }
 }

@@ -30,7 +30,8 @@ struct LikenessRule {
 
   bool is_broken_by(const Sums& sums) const {
     return sums.magnitude > 0 &&
-           sums.error > share * sums.magnitude + static_cast<long double>(sums.count) * smallest_step;
+           sums.error >
+               share * sums.magnitude + static_cast<long double>(sums.count) * smallest_step;
   }
 };
 

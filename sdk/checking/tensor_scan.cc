@@ -116,14 +116,18 @@ class Pass {
     OwTensor positions = actual_;
     positions.strides = dense_strides;
     const OwTensor* const operands[] = {&actual_, &expected_, &positions};
-    return {{actual_.shape, actual_.ndim}, operands,
- {.capacity = kTileBytes / size_of(scanner_.loop_dtype), .row_major = true, .keep_last_axis = judges_rows_}};
+    return {{actual_.shape, actual_.ndim},
+            operands,
+            {.capacity = kTileBytes / size_of(scanner_.loop_dtype),
+             .row_major = true,
+             .keep_last_axis = judges_rows_}};
   }
 
   template <typename Visit>
   void for_each_tile(int64_t begin, int64_t end, const Visit& visit) const {
     TileBuffer actual(actual_, tiling_.steps(kActual), scanner_.loop_dtype, scanner_.loop_dtype);
-    TileBuffer expected(expected_, tiling_.steps(kExpected), scanner_.loop_dtype, scanner_.loop_dtype);
+    TileBuffer expected(expected_, tiling_.steps(kExpected), scanner_.loop_dtype,
+                        scanner_.loop_dtype);
     tiling_.for_each(begin, end, [&](const Tile& tile) {
       visit(Pair{tile, static_cast<const std::byte*>(actual.read(tile, tile.offsets[kActual])),
                  static_cast<const std::byte*>(expected.read(tile, tile.offsets[kExpected]))});
@@ -138,7 +142,8 @@ class Pass {
 
   // The first element from `begin` on whose scan `shows` something. There must be one.
   template <typename Predicate>
-  int64_t bisect(const Pair& pair, int64_t begin, bool only_mismatched, const Predicate& shows) const {
+  int64_t bisect(const Pair& pair, int64_t begin, bool only_mismatched,
+                 const Predicate& shows) const {
     for (int64_t end = pair.tile.size(); end - begin > 1;) {
       const int64_t middle = begin + (end - begin) / 2;
       (shows(scan(pair, begin, middle, only_mismatched)) ? end : begin) = middle;
@@ -173,7 +178,8 @@ class Pass {
     if (columns == row_length_ && whole.unlike == 0) return;
     for (int64_t begin = 0; begin < pair.tile.size(); begin += columns) {
       const ErrorScan row = pair.tile.rows == 1 ? whole : scan(pair, begin, begin + columns, false);
-      rows.add(position_of(pair.tile, begin) / row_length_, {row.error_sum, row.magnitude_sum, columns});
+      rows.add(position_of(pair.tile, begin) / row_length_,
+               {row.error_sum, row.magnitude_sum, columns});
     }
   }
 

@@ -25,7 +25,8 @@ Tolerance default_tolerance(DataType dtype, Defaults defaults) {
 
 void validate(const CompareOptions& options) {
   for (const auto& [name, value] : {std::pair("rtol", options.rtol), {"atol", options.atol}}) {
-    if (value && !(*value >= 0)) fail(OW_ERROR_VALUE, name, " is ", *value, ", but must be at least 0");
+    if (value && !(*value >= 0))
+      fail(OW_ERROR_VALUE, name, " is ", *value, ", but must be at least 0");
   }
 }
 

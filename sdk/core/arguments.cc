@@ -10,14 +10,16 @@ namespace {
 
 [[noreturn]] OW_COLD void fail_missing(const Schema& schema, const char* role,
                                        const std::string& keyword) {
-  fail(OW_ERROR_TYPE, role, " '", keyword, "' is missing or None; the op takes ", schema.signature());
+  fail(OW_ERROR_TYPE, role, " '", keyword, "' is missing or None; the op takes ",
+       schema.signature());
 }
 
 // Turns a number into a tensor if the op allows it, and rejects anything else.
 void adapt_to_tensor(const Schema& schema, const Port& port, OwValue& slot) {
   if (!schema.numbers || slot.kind < OW_VALUE_BOOL || slot.kind > OW_VALUE_FLOAT) {
-    fail(OW_ERROR_TYPE, "input '", port.keyword, port.is_list ? "' must hold arrays" : "' must be an array",
-         ", but was given ", describe_kind(slot));
+    fail(OW_ERROR_TYPE, "input '", port.keyword,
+         port.is_list ? "' must hold arrays" : "' must be an array", ", but was given ",
+         describe_kind(slot));
   }
   slot = detail::tensor_value(number_tensor(Scalar(slot)).release());
 }

@@ -16,7 +16,8 @@ namespace {
 void copy_tiles(const Tensor& destination, const Tensor& source) {
   const OwTensor* const operands[] = {destination.handle(), source.handle()};
   const int64_t item = size_of(source.dtype());
-  const Tiling tiling(destination.dims(), operands, {.capacity = 2 * kTileBytes / item, .rows = TilePlan::Rows::kSeveral});
+  const Tiling tiling(destination.dims(), operands,
+                      {.capacity = 2 * kTileBytes / item, .rows = TilePlan::Rows::kSeveral});
   const StridedCopyFn copy = strided_copier(item);
   auto* const to = static_cast<std::byte*>(destination.header().data);
   const auto* const from = static_cast<const std::byte*>(source.data());

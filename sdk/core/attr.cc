@@ -12,8 +12,9 @@ namespace opwright::sdk {
 namespace {
 
 // By OwType.
-constexpr std::string_view kElementNames[] = {"void",  "Tensor", "bool",        "int",      "int64_t",
-                                              "float", "double", "std::string", "DataType", "Scalar", "IntArray"};
+constexpr std::string_view kElementNames[] = {"void",     "Tensor", "bool",    "int",
+                                              "int64_t",  "float",  "double",  "std::string",
+                                              "DataType", "Scalar", "IntArray"};
 
 std::string_view trim(std::string_view text) {
   constexpr std::string_view kSpace = " \t\r\n";
@@ -97,8 +98,8 @@ Values parse_default(std::string_view text) {
 }
 
 [[noreturn]] void fail_range(const OwValue& value, uint32_t element, const Attr& attr) {
-  fail(OW_ERROR_VALUE, "attr '", attr.keyword, "' has the value ", value, ", which does not fit in ",
-       kElementNames[element]);
+  fail(OW_ERROR_VALUE, "attr '", attr.keyword, "' has the value ", value,
+       ", which does not fit in ", kElementNames[element]);
 }
 
 // False if the value is of a kind that the element type does not take.

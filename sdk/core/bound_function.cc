@@ -26,12 +26,14 @@ void check_type(const char* role, size_t position, uint32_t actual, const char* 
 
 void check_count(size_t taken, size_t declared, const char* noun) {
   if (taken == declared) return;
-  fail(OW_ERROR_TYPE, "the kernel takes ", count_of(taken, noun), ", but the op declares ", declared);
+  fail(OW_ERROR_TYPE, "the kernel takes ", count_of(taken, noun), ", but the op declares ",
+       declared);
 }
 
 // A kernel takes pointers to all outputs, or to those that are not in place, or to none.
 std::vector<int> choose_output_slots(const OwFunction& kernel, const Schema& schema) {
-  const auto pointers = static_cast<size_t>(std::ranges::count_if(parameters_of(kernel), is_output));
+  const auto pointers =
+      static_cast<size_t>(std::ranges::count_if(parameters_of(kernel), is_output));
   std::vector<int> slots;
   for (size_t i = 0; i < schema.outputs.size(); ++i) {
     if (schema.outputs[i].in_place_of < 0 || pointers == schema.outputs.size()) {

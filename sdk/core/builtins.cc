@@ -6,8 +6,8 @@
 namespace opwright::sdk {
 
 const Library& builtins() {
-  static const Library& library =
-      load_library(runtime_directory() / concat("opwright_ops_", name_of(instruction_set()), ".so"));
+  static const Library& library = load_library(
+      runtime_directory() / concat("opwright_ops_", name_of(instruction_set()), ".so"));
   return library;
 }
 

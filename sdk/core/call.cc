@@ -98,7 +98,8 @@ const BoundFunction& Op::prepare(Context& context, Place place) const {
   check_outputs(schema_, outputs);
 }
 
-[[gnu::noinline]] void Op::call_in_full(Values& arguments, const Values* out, Values& outputs) const {
+[[gnu::noinline]] void Op::call_in_full(Values& arguments, const Values* out,
+                                        Values& outputs) const {
   pad_arguments(schema_, arguments);
   const Place place = check_inputs(schema_, arguments);
   check_attrs(schema_, arguments);
@@ -106,7 +107,8 @@ const BoundFunction& Op::prepare(Context& context, Place place) const {
   const BoundFunction& kernel = prepare(context, place);
 
   std::optional<OutBuffers> buffers;
-  if (out != nullptr) context.allocator = &buffers.emplace(schema_, *out, arguments, *context.allocator);
+  if (out != nullptr)
+    context.allocator = &buffers.emplace(schema_, *out, arguments, *context.allocator);
   std::optional<WrittenInputs> written;
   if (writes_inputs_) written.emplace(schema_, arguments);
   lay_out_inputs(schema_, arguments);

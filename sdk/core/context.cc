@@ -11,7 +11,12 @@ namespace opwright::sdk {
 namespace {
 
 constinit Context default_context{
-    {sizeof(OwContext), {OW_DEVICE_CPU, 0}, nullptr, kBackendNames[0].name}, &host_allocator, Backend::kCpuSimd, Backend::kCudaNative, nullptr, nullptr};
+    {sizeof(OwContext), {OW_DEVICE_CPU, 0}, nullptr, kBackendNames[0].name},
+    &host_allocator,
+    Backend::kCpuSimd,
+    Backend::kCudaNative,
+    nullptr,
+    nullptr};
 
 // This runtime drives no GPU.
 constexpr Backend kAvailable[] = {Backend::kCpuSimd, Backend::kCpuReference};
@@ -29,7 +34,8 @@ Context with_backend(Context context, std::string_view device, std::string_view 
   const Backend* backend = find_backend(device, name);
   if (backend == nullptr) {
     fail(OW_ERROR_VALUE, "device '", device, "' has no backend '", name, "' here; there are ",
-         join(kAvailable, [](Backend b) { return concat(names_of(b).device, ":", names_of(b).name); }));
+         join(kAvailable,
+              [](Backend b) { return concat(names_of(b).device, ":", names_of(b).name); }));
   }
   context.cpu_backend = *backend;
   context.backend = names_of(*backend).name;
@@ -41,8 +47,8 @@ bool read_backend_setting() try {
   if (setting == nullptr || *setting == '\0') return false;
   const std::string_view text = setting;
   const size_t colon = std::min(text.find(':'), text.size());
-  default_context =
-      with_backend(default_context, text.substr(0, colon), text.substr(std::min(colon + 1, text.size())));
+  default_context = with_backend(default_context, text.substr(0, colon),
+                                 text.substr(std::min(colon + 1, text.size())));
   return true;
 } catch (const Error& error) {
   fail(OW_ERROR_VALUE, "OPWRIGHT_BACKEND must be device:backend, but ", error.what());

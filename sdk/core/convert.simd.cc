@@ -20,7 +20,8 @@ To saturate(From value) {
   using Limits = std::numeric_limits<To>;
   constexpr auto kLowest = static_cast<From>(Limits::min());
   constexpr From kPastHighest = static_cast<From>((Limits::max() >> 1) + 1) * 2;
-  const From inside = value > kLowest ? (value < kPastHighest ? value : 0) : (value < 1 ? kLowest : 0);
+  const From inside =
+      value > kLowest ? (value < kPastHighest ? value : 0) : (value < 1 ? kLowest : 0);
   return value >= kPastHighest ? Limits::max() : static_cast<To>(inside);
 }
 
@@ -110,9 +111,9 @@ constexpr bool is_worth_a_version(DataType to, DataType from) {
 
 template <typename To, typename From>
 ConvertFn pick_loop() {
-  constexpr bool kSameBits = std::is_same_v<To, From> ||
-                             (is_integer(dtype_of<To>) && is_integer(dtype_of<From>) &&
-                              sizeof(To) == sizeof(From));
+  constexpr bool kSameBits =
+      std::is_same_v<To, From> ||
+      (is_integer(dtype_of<To>) && is_integer(dtype_of<From>) && sizeof(To) == sizeof(From));
   if constexpr (kSameBits) {
     return copy_loop<sizeof(To)>;
   } else if constexpr (!is_worth_a_version(dtype_of<To>, dtype_of<From>)) {
@@ -131,8 +132,8 @@ ConvertFn converter_to(DataType from) {
 
 ConvertFn converter(DataType to, DataType from) {
 #ifdef __F16C__
-    if (to == DataType::FLOAT32 && from == DataType::FLOAT16) return widen_float16;
-    if (to == DataType::FLOAT16 && from == DataType::FLOAT32) return narrow_to_float16;
+  if (to == DataType::FLOAT32 && from == DataType::FLOAT16) return widen_float16;
+  if (to == DataType::FLOAT16 && from == DataType::FLOAT32) return narrow_to_float16;
 #endif
   return OW_DISPATCH_ALL_TYPES(to, "a cast", [&] { return converter_to<data_t>(from); });
 }

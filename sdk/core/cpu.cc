@@ -75,8 +75,8 @@ std::array<uint64_t, kWords> read_words() {
   const auto more = cpuid(7, 0);
   unsigned saved_state = 0;
   if ((basic[2] & bit_OSXSAVE) != 0) __asm__("xgetbv" : "=a"(saved_state) : "c"(0) : "edx");
-  return {basic[0], basic[2], basic[3],       more[1],
-          more[2],  more[3],  cpuid(7, 1)[0], cpuid(0x80000001, 0)[2],
+  return {basic[0],   basic[2], basic[3],       more[1],
+          more[2],    more[3],  cpuid(7, 1)[0], cpuid(0x80000001, 0)[2],
           saved_state};
 }
 
@@ -118,7 +118,8 @@ InstructionSet allowed_instruction_set() {
   if (setting == nullptr || *setting == '\0') return InstructionSet::kAvx512;
   const auto* found = std::ranges::find(kInstructionSetNames, std::string_view(setting));
   if (found == kInstructionSetNames.end()) {
-    fail(OW_ERROR_VALUE, "OPWRIGHT_MAX_ISA is '", setting, "', but must be baseline, avx2 or avx512");
+    fail(OW_ERROR_VALUE, "OPWRIGHT_MAX_ISA is '", setting,
+         "', but must be baseline, avx2 or avx512");
   }
   return static_cast<InstructionSet>(found - kInstructionSetNames.begin());
 }

@@ -20,7 +20,8 @@ Dims dims_of(const OwTensor& tensor) { return {tensor.shape, tensor.ndim}; }
 // transposed operand costs nothing. Only ops that are elementwise throughout get that: a kernel
 // that goes on to read the result could take it for dense.
 Tensor allocate_output(Dims shape, DataType dtype, Operands inputs) {
-  const auto model = std::ranges::find(inputs, shape, [](const OwTensor* t) { return dims_of(*t); });
+  const auto model =
+      std::ranges::find(inputs, shape, [](const OwTensor* t) { return dims_of(*t); });
   if (model == inputs.end() || ((*model)->flags & OW_TENSOR_CONTIGUOUS) != 0 ||
       current_context().schema == nullptr || !current_context().schema->elementwise) {
     return allocate_tensor(shape, dtype, CPUPlace());
@@ -39,7 +40,8 @@ void run_dense(const OwElementwise& job, Operands operands, int64_t grain) {
   parallel_for(operands[0]->numel, grain, [&](int64_t begin, int64_t end) {
     void* data[kMaxOperands];
     for (size_t i = 0; i < operands.size(); ++i) {
-      data[i] = static_cast<std::byte*>(operands[i]->data) + begin * size_of(DataType{job.dtypes[i]});
+      data[i] =
+          static_cast<std::byte*>(operands[i]->data) + begin * size_of(DataType{job.dtypes[i]});
     }
     detail::check(job.loop(job.closure, data, end - begin));
   });
@@ -93,7 +95,8 @@ void run_elementwise_into(const OwElementwise& job, const OwTensor& output) {
 
 Shape broadcast_shape(const OwElementwise& job) {
   if (job.num_inputs < 1 || job.num_inputs > OW_MAX_LOOP_INPUTS) {
-    fail(OW_ERROR_VALUE, "a loop takes 1 to ", +OW_MAX_LOOP_INPUTS, " inputs, not ", job.num_inputs);
+    fail(OW_ERROR_VALUE, "a loop takes 1 to ", +OW_MAX_LOOP_INPUTS, " inputs, not ",
+         job.num_inputs);
   }
   const Operands inputs(job.inputs, job.num_inputs);
   for (const OwTensor* input : inputs) {
@@ -104,7 +107,8 @@ Shape broadcast_shape(const OwElementwise& job) {
   Shape shape = dims_of(*inputs[0]);
   for (const OwTensor* input : inputs.subspan(1)) {
     if (shape.broadcast_with(dims_of(*input))) continue;
-    fail(OW_ERROR_VALUE, "shapes ", join(inputs, [](const OwTensor* t) { return concat(dims_of(*t)); }),
+    fail(OW_ERROR_VALUE, "shapes ",
+         join(inputs, [](const OwTensor* t) { return concat(dims_of(*t)); }),
          " do not broadcast; counted from the last axis, sizes must be equal or 1");
   }
   return shape;
@@ -112,7 +116,8 @@ Shape broadcast_shape(const OwElementwise& job) {
 
 Tensor run_elementwise(const OwElementwise& job) {
   const Shape shape = broadcast_shape(job);
-  Tensor output = allocate_output(shape, DataType{job.dtypes[0]}, Operands(job.inputs, job.num_inputs));
+  Tensor output =
+      allocate_output(shape, DataType{job.dtypes[0]}, Operands(job.inputs, job.num_inputs));
   run_elementwise_into(job, output.header());
   return output;
 }

@@ -96,12 +96,12 @@ HostStorage* new_block(size_t bytes) {
 
 [[gnu::noinline]] StorageRef allocate_from_heap(const OwTensor& tensor, size_t bytes) {
   if (tensor.device.type != OW_DEVICE_CPU) {
-    fail(OW_ERROR_RUNTIME, "cannot allocate on ", Place(tensor.device), ": this runtime has only the CPU");
+    fail(OW_ERROR_RUNTIME, "cannot allocate on ", Place(tensor.device),
+         ": this runtime has only the CPU");
   }
   if (worth_keeping(bytes)) {
     if (HostStorage* kept = kept_blocks().take(bytes)) {
-      return StorageRef(
-          new (kept) HostStorage{{{}, kept->begin, bytes, destroy}, kept->capacity});
+      return StorageRef(new (kept) HostStorage{{{}, kept->begin, bytes, destroy}, kept->capacity});
     }
   }
   HostStorage* block = new_block(bytes);
@@ -110,8 +110,8 @@ HostStorage* new_block(size_t bytes) {
     block = new_block(bytes);
   }
   if (block == nullptr) {
-    fail(OW_ERROR_MEMORY, "out of memory: shape ", Dims(tensor.shape, tensor.ndim), " of ", DataType{tensor.dtype}, " needs ",
-         bytes, " bytes");
+    fail(OW_ERROR_MEMORY, "out of memory: shape ", Dims(tensor.shape, tensor.ndim), " of ",
+         DataType{tensor.dtype}, " needs ", bytes, " bytes");
   }
   return StorageRef(block);
 }
@@ -121,12 +121,14 @@ HostStorage* new_block(size_t bytes) {
 constinit HostAllocator host_allocator;
 
 StorageRef HostAllocator::allocate(const OwTensor& tensor, size_t bytes) {
-  static_assert(kSmallBlockAlignment == std::align_val_t{kHostAlignment} && sizeof(Storage) <= kHostAlignment);
+  static_assert(kSmallBlockAlignment == std::align_val_t{kHostAlignment} &&
+                sizeof(Storage) <= kHostAlignment);
   if (bytes > kSmallBlockBytes - kHostAlignment || tensor.device.type != OW_DEVICE_CPU) {
     return allocate_from_heap(tensor, bytes);
   }
   auto* const block = static_cast<std::byte*>(allocate_small_block());
-  return StorageRef(new (block) Storage{{}, block + kHostAlignment, bytes, [](Storage* self) noexcept { free_small_block(self); }});
+  return StorageRef(new (block) Storage{
+      {}, block + kHostAlignment, bytes, [](Storage* self) noexcept { free_small_block(self); }});
 }
 
 }  // namespace opwright::sdk

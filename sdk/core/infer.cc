@@ -26,14 +26,16 @@ struct Property {
   bool broadcasts;
 };
 
-void check_described_inputs(const Schema& schema, const Values& arguments, const Property& property) {
+void check_described_inputs(const Schema& schema, const Values& arguments,
+                            const Property& property) {
   for (size_t i = 0; i < schema.inputs.size(); ++i) {
     const Port& port = schema.inputs[i];
     const OwValue& value = arguments[i];
     if (port.is_optional && value.kind == OW_VALUE_NONE) continue;
-    const bool valid = port.is_list ? value.kind == OW_VALUE_LIST &&
-                                          std::ranges::all_of(tensors_of(value), property.describes_a_tensor)
-                                    : property.describes_a_tensor(value);
+    const bool valid = port.is_list
+                           ? value.kind == OW_VALUE_LIST &&
+                                 std::ranges::all_of(tensors_of(value), property.describes_a_tensor)
+                           : property.describes_a_tensor(value);
     if (valid) continue;
     fail(OW_ERROR_TYPE, "input '", port.keyword, "' needs ", port.is_list ? "a list with a " : "a ",
          property.name, port.is_list ? " for each tensor" : "", ", but was given ", value);

@@ -48,7 +48,8 @@ Library::Library(std::filesystem::path path, LibraryNote note, const OwLibrary& 
   for (const OwOp* op = description.ops; op != nullptr; op = op->next) {
     for (const std::string& alias : values_of(op, "alias")) {
       if (declared.try_emplace(alias, declared[op->name]).second) continue;
-      fail(OW_ERROR_VALUE, op->name, ": its alias '", alias, "' is taken (at ", location_of(op), ")");
+      fail(OW_ERROR_VALUE, op->name, ": its alias '", alias, "' is taken (at ", location_of(op),
+           ")");
     }
   }
   for (auto& [name, orders] : declared) {
@@ -63,7 +64,8 @@ Library::Library(std::filesystem::path path, LibraryNote note, const OwLibrary& 
       if (forward == nullptr) {
         forward = &ops_.try_emplace(name, name, parts, nullptr, nullptr).first->second;
       } else {
-        forward->grad_ = std::make_unique<Op>(forward->schema_.name + ".grad", parts, forward, &ops_.at(name));
+        forward->grad_ =
+            std::make_unique<Op>(forward->schema_.name + ".grad", parts, forward, &ops_.at(name));
         forward = forward->grad_.get();
       }
     }

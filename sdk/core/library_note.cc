@@ -20,7 +20,8 @@ constexpr int kMachine = EM_AARCH64;
 
 class ElfFile {
  public:
-  explicit ElfFile(const std::filesystem::path& path) : path_(path), stream_(path, std::ios::binary) {
+  explicit ElfFile(const std::filesystem::path& path)
+      : path_(path), stream_(path, std::ios::binary) {
     if (!stream_) refuse(std::strerror(errno));
     std::error_code error;
     size_ = std::filesystem::file_size(path, error);
@@ -31,13 +32,16 @@ class ElfFile {
     fail(OW_ERROR_RUNTIME, "cannot load '", path_.native(), "' as an op library: ", reason);
   }
 
-  bool holds(uint64_t offset, uint64_t bytes) const { return offset <= size_ && bytes <= size_ - offset; }
+  bool holds(uint64_t offset, uint64_t bytes) const {
+    return offset <= size_ && bytes <= size_ - offset;
+  }
 
   std::string read(uint64_t offset, uint64_t bytes) {
     if (!holds(offset, bytes)) refuse("the file is truncated");
     std::string data(bytes, '\0');
     stream_.seekg(static_cast<std::streamoff>(offset));
-    if (!stream_.read(data.data(), static_cast<std::streamsize>(bytes))) refuse("reading it failed");
+    if (!stream_.read(data.data(), static_cast<std::streamsize>(bytes)))
+      refuse("reading it failed");
     return data;
   }
 

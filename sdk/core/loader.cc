@@ -53,7 +53,7 @@ std::string explain_dlopen_failure() {
 class Loader {
  public:
   const Library& load(const fs::path& file) {
-    struct stat status {};
+    struct stat status{};
     if (stat(file.c_str(), &status) != 0) refuse(file, std::strerror(errno));
     const std::pair identity(status.st_dev, status.st_ino);
     const Version version(status.st_size, status.st_mtim.tv_sec, status.st_mtim.tv_nsec);
@@ -67,8 +67,9 @@ class Loader {
     }
     Opened& opened = known->second;
     if (opened.version != version) {
-      refuse(file, "it was changed in place while loaded; restart the process, and in future "
-                   "replace a library by renaming a new file over it");
+      refuse(file,
+             "it was changed in place while loaded; restart the process, and in future "
+             "replace a library by renaming a new file over it");
     }
     if (!opened.library) opened.library.emplace(file, opened.note, *opened.description);
     return *opened.library;

@@ -42,9 +42,10 @@ Op::Op(std::string name, std::span<const OwOp* const> parts, const Op* forward, 
     fail(error.kind(), schema_.name, ": ", error.what(), " (at ", schema_.location, ")");
   }
   writes_inputs_ = std::ranges::any_of(schema_.inputs, &Port::is_written);
-  is_plain_ = !writes_inputs_ && std::ranges::none_of(schema_.inputs, &Port::is_list) &&
-              std::ranges::none_of(schema_.outputs, &Port::is_list) &&
-              std::ranges::all_of(kernels_, [](const auto& kernel) { return kernel.output_slots.empty(); });
+  is_plain_ =
+      !writes_inputs_ && std::ranges::none_of(schema_.inputs, &Port::is_list) &&
+      std::ranges::none_of(schema_.outputs, &Port::is_list) &&
+      std::ranges::all_of(kernels_, [](const auto& kernel) { return kernel.output_slots.empty(); });
   num_inputs_ = schema_.inputs.size();
   num_parameters_ = schema_.num_parameters();
   num_outputs_ = schema_.outputs.size();
@@ -56,8 +57,8 @@ void Op::bind_functions(std::span<const OwEntry* const> entries) {
   for (const OwEntry* entry : entries) {
     const std::string_view key = entry->key;
     if (key == "infer_shape") {
-      infer_shape_ = bind_infer(*entry->function, schema_, OW_TYPE_INT64 + OW_TYPE_LIST,
-                                "shape function");
+      infer_shape_ =
+          bind_infer(*entry->function, schema_, OW_TYPE_INT64 + OW_TYPE_LIST, "shape function");
     } else if (key == "infer_dtype") {
       infer_dtype_ = bind_infer(*entry->function, schema_, OW_TYPE_DTYPE, "dtype function");
     }

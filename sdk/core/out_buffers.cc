@@ -102,8 +102,8 @@ void OutBuffers::deliver(Values& outputs) {
     const size_t given = tensors_of(out_[i]).size();
     const size_t made = tensors_of(outputs[i]).size();
     if (out_[i].kind != OW_VALUE_NONE && given != made) {
-      fail(OW_ERROR_VALUE, "output '", schema_.outputs[i].keyword, "' has ", count_of(made, "tensor"),
-           ", but '", schema_.out_keyword, "' gives ", given);
+      fail(OW_ERROR_VALUE, "output '", schema_.outputs[i].keyword, "' has ",
+           count_of(made, "tensor"), ", but '", schema_.out_keyword, "' gives ", given);
     }
   }
   const auto detach = [&](Tensor& result) {

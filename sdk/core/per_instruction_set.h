@@ -17,9 +17,9 @@
   }
 
 #ifdef __x86_64__
-#define OW_FOR_THIS_CPU(function)                                     \
-  (instruction_set() == InstructionSet::kAvx512 ? avx512::function    \
-   : instruction_set() == InstructionSet::kAvx2 ? avx2::function      \
+#define OW_FOR_THIS_CPU(function)                                  \
+  (instruction_set() == InstructionSet::kAvx512 ? avx512::function \
+   : instruction_set() == InstructionSet::kAvx2 ? avx2::function   \
                                                 : baseline::function)
 #else
 #define OW_FOR_THIS_CPU(function) baseline::function

@@ -34,8 +34,14 @@ struct Runs {
 
 class Pass {
  public:
-  Pass(const OwReduction& job, const OwElementwise& map, Dims shape, const Runs& runs, const Tensor& output)
-      : job_(job), map_(map), along_rows_(runs.along_rows), length_(runs.length), grid_(shape), views_(map.num_inputs + 1) {
+  Pass(const OwReduction& job, const OwElementwise& map, Dims shape, const Runs& runs,
+       const Tensor& output)
+      : job_(job),
+        map_(map),
+        along_rows_(runs.along_rows),
+        length_(runs.length),
+        grid_(shape),
+        views_(map.num_inputs + 1) {
     // Each operand is seen as a tensor over `grid_`, whose elements are the starts of runs.
     grid_[runs.axis] = runs.count;
     for (int i = 0; i <= map.num_inputs; ++i) {
@@ -52,7 +58,8 @@ class Pass {
       view.header.shape = grid_.data();
       view.header.strides = view.strides;
       operands_[i] = &view.header;
-      if (!is_output) item_ = std::max(item_, widest_item_of(tensor, map.dtypes[i + 1], map.loop_dtypes[i + 1]));
+      if (!is_output)
+        item_ = std::max(item_, widest_item_of(tensor, map.dtypes[i + 1], map.loop_dtypes[i + 1]));
     }
     item_ = std::max({item_, size_of(state_dtype()), size_of(DataType{map.loop_dtypes[0]})});
   }
@@ -62,7 +69,9 @@ class Pass {
     tile_bytes_ = crosses_memory ? kTransposedTileBytes : along_rows_ ? kTileBytes : 2 * kTileBytes;
     tile_bytes_ = std::max(tile_bytes_, along_rows_ ? length_ * item_ : 0);
     const int64_t capacity = tile_bytes_ / item_;
-    const int64_t rows_wanted = along_rows_ ? length_ : crosses_memory ? std::min<int64_t>(length_, 32) : 1;
+    const int64_t rows_wanted = along_rows_      ? length_
+                                : crosses_memory ? std::min<int64_t>(length_, 32)
+                                                 : 1;
     const Tiling tiling(grid_, Operands(operands_, views_.size()),
                         {.capacity = capacity / rows_wanted, .rows = TilePlan::Rows::kSingle});
     const int64_t work = tiling.tile_size() * length_ * item_ * std::max<int64_t>(map_.cost, 1);
@@ -107,12 +116,14 @@ class Pass {
                                 DataType{map_.loop_dtypes[i + 1]}, tile_bytes_);
     }
     if (map_.loop != nullptr) {
-      space.map_output = std::make_unique_for_overwrite<complex128[]>(2 * tile_bytes_ / sizeof(complex128));
+      space.map_output =
+          std::make_unique_for_overwrite<complex128[]>(2 * tile_bytes_ / sizeof(complex128));
     }
     return space;
   }
 
-  const void* read_states(Workspace& space, const Tile& starts, const Tile& block, int64_t skipped) const {
+  const void* read_states(Workspace& space, const Tile& starts, const Tile& block,
+                          int64_t skipped) const {
     void* data[kMaxOperands] = {space.map_output.get()};
     for (int i = 0; i < map_.num_inputs; ++i) {
       const int64_t offset = starts.offsets[i] + views_[i].first + skipped * views_[i].run_step;
@@ -129,7 +140,8 @@ class Pass {
   void fold_tiles(const Tiling& tiling, int64_t begin, int64_t end) const {
     Workspace space = make_workspace(tiling);
     const int last = map_.num_inputs;
-    TileBuffer output(views_[last].header, tiling.steps(last), state_dtype(), state_dtype(), tile_bytes_);
+    TileBuffer output(views_[last].header, tiling.steps(last), state_dtype(), state_dtype(),
+                      tile_bytes_);
     Tile block;
     tiling.for_each(begin, end, [&](const Tile& starts) {
       const int64_t offset = starts.offsets[last] + views_[last].first;
@@ -137,10 +149,12 @@ class Pass {
       if (along_rows_) {
         block.rows = starts.columns;
         block.columns = length_;
-        job_.fold(job_.closure, states, read_states(space, starts, block, 0), block.rows, length_, 1);
+        job_.fold(job_.closure, states, read_states(space, starts, block, 0), block.rows, length_,
+                  1);
       } else {
         block.columns = starts.columns;
-        strided_copier(size_of(state_dtype()))(states, {0, 1}, job_.identity, {0, 0}, 1, block.columns);
+        strided_copier(size_of(state_dtype()))(states, {0, 1}, job_.identity, {0, 0}, 1,
+                                               block.columns);
         for (int64_t done = 0; done < length_; done += block.rows) {
           block.rows = std::min(length_ - done, tile_bytes_ / item_ / block.columns);
           job_.fold(job_.closure, states, read_states(space, starts, block, done), block.rows,
@@ -168,10 +182,12 @@ int choose_axis(const OwReduction& job, Dims shape, const OwTensor& lead) {
   int best = -1;
   for (int axis = 0; axis < shape.size(); ++axis) {
     if (!is_reduced(job.axes, axis) || shape[axis] == 1) continue;
-    if (job.any_order != 0 && shape[axis] >= kRun && std::abs(step_along(lead, shape.size(), axis)) == 1) {
+    if (job.any_order != 0 && shape[axis] >= kRun &&
+        std::abs(step_along(lead, shape.size(), axis)) == 1) {
       return axis;
     }
-    if (best < 0 || std::min(shape[axis], kRun) > std::min(shape[best], kRun) || shape[axis] >= kRun) {
+    if (best < 0 || std::min(shape[axis], kRun) > std::min(shape[best], kRun) ||
+        shape[axis] >= kRun) {
       best = axis;
     }
   }
@@ -180,9 +196,11 @@ int choose_axis(const OwReduction& job, Dims shape, const OwTensor& lead) {
 
 Tensor fold_axis(const OwReduction& job, const OwElementwise& map, Dims shape, int axis) {
   const DataType state{job.state_dtype};
-  const bool is_last = std::all_of(shape.begin() + axis + 1, shape.end(), [](int64_t n) { return n == 1; });
+  const bool is_last =
+      std::all_of(shape.begin() + axis + 1, shape.end(), [](int64_t n) { return n == 1; });
   const bool along_rows =
-      job.any_order != 0 ? is_last || std::abs(step_along(*map.inputs[0], shape.size(), axis)) == 1 : is_last;
+      job.any_order != 0 ? is_last || std::abs(step_along(*map.inputs[0], shape.size(), axis)) == 1
+                         : is_last;
   const int64_t run = job.any_order != 0 && along_rows ? kAnyOrderRunBytes / size_of(state) : kRun;
   const int64_t whole = shape[axis] / run;
   const int64_t rest = shape[axis] % run;
@@ -190,7 +208,8 @@ Tensor fold_axis(const OwReduction& job, const OwElementwise& map, Dims shape, i
   folded[axis] = whole + (rest != 0 ? 1 : 0);
   Tensor output = allocate_tensor(folded, state, CPUPlace());
   if (whole != 0) Pass(job, map, shape, {axis, along_rows, 0, whole, run, 0}, output).run();
-  if (rest != 0) Pass(job, map, shape, {axis, along_rows, whole * run, 1, rest, whole}, output).run();
+  if (rest != 0)
+    Pass(job, map, shape, {axis, along_rows, whole * run, 1, rest, whole}, output).run();
   return output;
 }
 
@@ -198,15 +217,16 @@ Tensor fold_all_axes(const OwReduction& job, Dims shape) {
   int axis = choose_axis(job, shape, *job.map->inputs[0]);
   if (axis < 0) {
     const OwElementwise& map = *job.map;
-    const Tensor mapped =
-        map.loop != nullptr ? run_elementwise(map) : share(map.inputs[0]).cast(DataType{map.dtypes[1]});
+    const Tensor mapped = map.loop != nullptr ? run_elementwise(map)
+                                              : share(map.inputs[0]).cast(DataType{map.dtypes[1]});
     return mapped.cast(DataType{job.state_dtype});
   }
   Tensor states = fold_axis(job, *job.map, shape, axis);
   while ((axis = choose_axis(job, states.dims(), states.header())) >= 0) {
     OwTensor* const input = states.handle();
     const int32_t dtypes[] = {job.state_dtype, job.state_dtype};
-    const OwElementwise unchanged{sizeof(OwElementwise), 1, &input, dtypes, dtypes, 1, nullptr, nullptr};
+    const OwElementwise unchanged{
+        sizeof(OwElementwise), 1, &input, dtypes, dtypes, 1, nullptr, nullptr};
     states = fold_axis(job, unchanged, states.dims(), axis);
   }
   return states;
@@ -227,7 +247,8 @@ Tensor run_reduction(const OwReduction& job) {
   const DataType state{job.state_dtype};
   if (std::ranges::find(shape, 0) != shape.end()) {
     Tensor result = allocate_tensor(result_shape, state, CPUPlace());
-    result.copy_(wrap_memory({.data = const_cast<void*>(job.identity), .shape = {nullptr, 0}, .dtype = state}));
+    result.copy_(wrap_memory(
+        {.data = const_cast<void*>(job.identity), .shape = {nullptr, 0}, .dtype = state}));
     return result;
   }
   Tensor result = fold_all_axes(job, shape);

@@ -9,7 +9,9 @@ class ReferenceCount {
  public:
   void retain() noexcept { count_.fetch_add(1, std::memory_order_relaxed); }
   // True if that was the last owner. A sole owner, the usual case, skips the locked instruction.
-  bool release() noexcept { return unique() || count_.fetch_sub(1, std::memory_order_acq_rel) == 1; }
+  bool release() noexcept {
+    return unique() || count_.fetch_sub(1, std::memory_order_acq_rel) == 1;
+  }
   bool unique() const noexcept { return count_.load(std::memory_order_acquire) == 1; }
 
  private:

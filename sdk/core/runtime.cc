@@ -21,7 +21,8 @@ OwError* call_builtin(const char* name, const OwValue* arguments, int32_t count,
     for (const OwValue& argument : std::span(arguments, count)) owned.push_copy(argument);
     const Schema* caller = current_context().schema;
     for (OwValue& result : builtins().op(name).call(owned)) {
-      for (OwValue& slot : result.kind == OW_VALUE_LIST ? tensors_of(result) : std::span(&result, 1)) {
+      for (OwValue& slot :
+           result.kind == OW_VALUE_LIST ? tensors_of(result) : std::span(&result, 1)) {
         Tensor tensor = std::move(detail::tensor_in(slot));
         // A kernel that has not opted in to strides would misread a view.
         if (caller != nullptr && !caller->strided && tensor.defined()) tensor = tensor.contiguous();
@@ -77,9 +78,11 @@ constinit const OwRuntime kRuntimeTable{
           });
         },
     .view =
-        [](const OwTensor* base, int32_t dtype, int64_t offset, const int64_t* shape, const int64_t* strides,
-           int32_t ndim, OwTensor** result) {
-          return guarded([&] { *result = view_of(base, DataType{dtype}, offset, {shape, ndim}, strides).release(); });
+        [](const OwTensor* base, int32_t dtype, int64_t offset, const int64_t* shape,
+           const int64_t* strides, int32_t ndim, OwTensor** result) {
+          return guarded([&] {
+            *result = view_of(base, DataType{dtype}, offset, {shape, ndim}, strides).release();
+          });
         },
     .redefine =
         [](OwTensor** tensor, const int64_t* shape, int32_t ndim, int32_t dtype, OwDevice device,

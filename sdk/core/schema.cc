@@ -37,7 +37,8 @@ class Keywords {
  public:
   std::string claim(std::string_view name) {
     std::string keyword = identifier(name);
-    while (std::ranges::binary_search(kPythonKeywords, keyword) || !taken_.insert(keyword).second) keyword += '_';
+    while (std::ranges::binary_search(kPythonKeywords, keyword) || !taken_.insert(keyword).second)
+      keyword += '_';
     return keyword;
   }
 
@@ -162,7 +163,8 @@ void parse_schema(Schema& schema, std::span<const OwEntry* const> entries, int g
     previous = value;
   }
   for (Port& output : schema.outputs) {
-    if (!primal_of(output).empty()) output.follows = index_of_tensor(schema.inputs, primal_of(output));
+    if (!primal_of(output).empty())
+      output.follows = index_of_tensor(schema.inputs, primal_of(output));
   }
   for (const auto& [input, output] : in_place) pair_in_place(schema, input, output);
   if (schema.elementwise && (std::ranges::any_of(schema.inputs, &Port::is_list) ||

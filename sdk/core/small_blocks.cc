@@ -8,7 +8,8 @@ struct SpareBlocksOwner {
   SpareBlocksOwner(const SpareBlocksOwner&) = delete;
   SpareBlocksOwner& operator=(const SpareBlocksOwner&) = delete;
   ~SpareBlocksOwner() {
-    while (spare_blocks.first != nullptr) ::operator delete(allocate_small_block(), kSmallBlockAlignment);
+    while (spare_blocks.first != nullptr)
+      ::operator delete(allocate_small_block(), kSmallBlockAlignment);
     spare_blocks.room = 0;
   }
 };

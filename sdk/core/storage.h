@@ -39,9 +39,12 @@ static_assert(sizeof(BorrowedStorage) <= kSmallBlockBytes);
 
 void destroy_borrowed(Storage* storage) noexcept;
 
-// Storage over memory that belongs to `owner`. The deleter may be null; it also runs if this throws.
-inline StorageRef borrow_storage(std::byte* begin, size_t bytes, void (*deleter)(void*), void* owner) try {
-  return StorageRef(new (allocate_small_block()) BorrowedStorage{{{}, begin, bytes, destroy_borrowed}, deleter, owner});
+// Storage over memory that belongs to `owner`. The deleter may be null; it also runs if this
+// throws.
+inline StorageRef borrow_storage(std::byte* begin, size_t bytes, void (*deleter)(void*),
+                                 void* owner) try {
+  return StorageRef(new (allocate_small_block())
+                        BorrowedStorage{{{}, begin, bytes, destroy_borrowed}, deleter, owner});
 } catch (const std::bad_alloc&) {
   if (deleter != nullptr) deleter(owner);
   throw;

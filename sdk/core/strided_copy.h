@@ -13,6 +13,8 @@ using StridedCopyFn = void (*)(void* destination, TileSteps to, const void* sour
 
 // For elements of 1, 2, 4, 8 or 16 bytes. The two sides must not overlap.
 OW_DECLARE_PER_SET(StridedCopyFn strided_copier(int64_t item_size))
-inline StridedCopyFn strided_copier(int64_t item_size) { return OW_FOR_THIS_CPU(strided_copier)(item_size); }
+inline StridedCopyFn strided_copier(int64_t item_size) {
+  return OW_FOR_THIS_CPU(strided_copier)(item_size);
+}
 
 }  // namespace opwright::sdk

@@ -17,8 +17,8 @@ void gather_row(T* __restrict to, const T* __restrict from, int64_t count) {
 
 // The steps that views usually have are constants here, which lets the compiler use shuffles.
 template <typename T>
-void copy_row(T* __restrict to, int64_t to_step, const T* __restrict from,
-                           int64_t from_step, int64_t count) {
+void copy_row(T* __restrict to, int64_t to_step, const T* __restrict from, int64_t from_step,
+              int64_t count) {
   if (to_step == 1) {
     if (from_step == 0) return gather_row<0>(to, from, count);
     if (from_step == 1) return gather_row<1>(to, from, count);
@@ -33,7 +33,7 @@ void copy_row(T* __restrict to, int64_t to_step, const T* __restrict from,
 // for each bit of N, moves every element to its mirror position.
 template <typename T, size_t... I>
 void transpose_square(T* to, int64_t to_step, const T* from, int64_t from_step,
-                                   std::index_sequence<I...> /*lanes*/) {
+                      std::index_sequence<I...> /*lanes*/) {
   constexpr size_t kN = sizeof...(I);
   using Vector = simd::Vector<T, kN>;
   Vector rows[kN];
@@ -54,8 +54,8 @@ void transpose_square(T* to, int64_t to_step, const T* from, int64_t from_step,
 }
 
 template <typename T>
-void copy_block(void* destination, TileSteps to, const void* source, TileSteps from,
-                             int64_t rows, int64_t columns) {
+void copy_block(void* destination, TileSteps to, const void* source, TileSteps from, int64_t rows,
+                int64_t columns) {
   auto* out = static_cast<T*>(destination);
   const auto* in = static_cast<const T*>(source);
   const auto swap_axes = [&] {
@@ -67,7 +67,8 @@ void copy_block(void* destination, TileSteps to, const void* source, TileSteps f
 
   if constexpr (sizeof(T) < 16) {
     constexpr int64_t kN = 16 / sizeof(T);
-    if (to.column == 1 && from.row == 1 && std::abs(from.column) > 1 && rows >= kN && columns >= kN) {
+    if (to.column == 1 && from.row == 1 && std::abs(from.column) > 1 && rows >= kN &&
+        columns >= kN) {
       // The last square of each direction overlaps the one before, in place of a tail loop.
       for (int64_t c = 0; c < columns; c += kN) {
         const int64_t column = std::min(c, columns - kN);

@@ -22,7 +22,8 @@ alignas(kHostAlignment) std::byte no_elements[1];
     fail(OW_ERROR_VALUE, "a tensor has at most ", +OW_MAX_RANK, " dimensions, not ", shape.size());
   }
   const bool negative = std::ranges::any_of(shape, [](int64_t size) { return size < 0; });
-  fail(OW_ERROR_VALUE, "shape ", shape, negative ? " has a negative size" : " is too large for 64-bit sizes");
+  fail(OW_ERROR_VALUE, "shape ", shape,
+       negative ? " has a negative size" : " is too large for 64-bit sizes");
 }
 
 // Throws unless a dense tensor of this shape could exist.
@@ -31,7 +32,8 @@ alignas(kHostAlignment) std::byte no_elements[1];
   uint64_t count = 1;
   if (reach == 0 || static_cast<unsigned>(shape.size()) > OW_MAX_RANK) refuse(shape, dtype);
   for (const int64_t size : shape) {
-    if (size < 0 || (size != 0 && __builtin_mul_overflow(reach, size, &reach))) refuse(shape, dtype);
+    if (size < 0 || (size != 0 && __builtin_mul_overflow(reach, size, &reach)))
+      refuse(shape, dtype);
     count *= size;
   }
   return static_cast<int64_t>(count);
@@ -49,11 +51,12 @@ struct TensorImpl : OwTensor {
   static void* operator new(size_t /*size*/) { return allocate_small_block(); }
   static void operator delete(void* block) { free_small_block(block); }
 
-  // `sizes` may be our own. Strides that cannot matter are stored as the dense ones, so kernels never
-  // see arbitrary ones.
+  // `sizes` may be our own. Strides that cannot matter are stored as the dense ones, so kernels
+  // never see arbitrary ones.
   [[gnu::always_inline]] void set_layout(Dims sizes, int64_t count, const int64_t* steps) {
     const int rank = sizes.size();
-    if (rank > kInlineRank && !heap_dims) heap_dims = std::make_unique_for_overwrite<int64_t[]>(size_t{2} * OW_MAX_RANK);
+    if (rank > kInlineRank && !heap_dims)
+      heap_dims = std::make_unique_for_overwrite<int64_t[]>(size_t{2} * OW_MAX_RANK);
     int64_t* const own_shape = rank > kInlineRank ? heap_dims.get() : inline_dims;
     int64_t* const own_strides = own_shape + (rank > kInlineRank ? int{OW_MAX_RANK} : kInlineRank);
     int64_t dense_step = 1;
@@ -172,7 +175,8 @@ Tensor wrap_memory(const ForeignMemory& memory) {
   return Tensor::adopt(tensor.release());
 }
 
-Tensor view_of(const OwTensor* base, DataType dtype, int64_t offset, Dims shape, const int64_t* strides) {
+Tensor view_of(const OwTensor* base, DataType dtype, int64_t offset, Dims shape,
+               const int64_t* strides) {
   if (base == nullptr || base->data == nullptr) {
     fail(OW_ERROR_VALUE, "a tensor without storage has no views");
   }
@@ -186,7 +190,8 @@ Tensor view_of(const OwTensor* base, DataType dtype, int64_t offset, Dims shape,
       fail(OW_ERROR_VALUE, "a view of shape ", shape, " at offset ", offset,
            " reaches outside its storage of ", storage->bytes, " bytes");
     }
-    if (dtype != DataType{base->dtype} && reinterpret_cast<uintptr_t>(first) % size_of(dtype) != 0) {
+    if (dtype != DataType{base->dtype} &&
+        reinterpret_cast<uintptr_t>(first) % size_of(dtype) != 0) {
       fail(OW_ERROR_VALUE, "the first element is not aligned for ", dtype);
     }
     first += offset * size_of(dtype);

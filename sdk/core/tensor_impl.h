@@ -40,7 +40,8 @@ struct ForeignMemory {
 Tensor wrap_memory(const ForeignMemory& memory);
 
 // Null strides mean dense. Throws if the view would leave the storage.
-Tensor view_of(const OwTensor* base, DataType dtype, int64_t offset, Dims shape, const int64_t* strides);
+Tensor view_of(const OwTensor* base, DataType dtype, int64_t offset, Dims shape,
+               const int64_t* strides);
 // A header of its own over the same elements.
 Tensor alias_of(const Tensor& tensor);
 // A 0-d tensor that stands for a plain number.

@@ -52,8 +52,9 @@ std::string print(const OwValue& value) {
     case OW_VALUE_LIST:
       return concat("[", join(std::span(value.items, value.size), print), "]");
     case OW_VALUE_INTS:
-      return concat("(", join(std::span(value.ints, value.size), [](int64_t n) { return concat(n); }),
-             value.size == 1 ? ",)" : ")");
+      return concat("(",
+                    join(std::span(value.ints, value.size), [](int64_t n) { return concat(n); }),
+                    value.size == 1 ? ",)" : ")");
     default:
       return "None";
   }

@@ -23,7 +23,8 @@ namespace {
 
 constexpr int kMaxThreads = 1024;
 constexpr int64_t kMaxChunks = 1024;
-// Long enough to bridge the gap between two ops of a Python loop; waking a sleeper costs about this.
+// Long enough to bridge the gap between two ops of a Python loop; waking a sleeper costs about
+// this.
 constexpr auto kSpinTime = std::chrono::microseconds(50);
 
 int64_t divide_up(int64_t a, int64_t b) { return (a - 1) / b + 1; }
@@ -71,7 +72,9 @@ class Signal {
 
   void notify() {
     if (sleepers_ == 0) return;
-    { const std::lock_guard lock(mutex_); }
+    {
+      const std::lock_guard lock(mutex_);
+    }
     wake_.notify_all();
   }
 
@@ -194,8 +197,8 @@ int configured_threads() {
   int threads = 0;
   if (std::from_chars(text.begin(), text.end(), threads).ptr != text.end() || threads < 1 ||
       threads > kMaxThreads) {
-    fail(OW_ERROR_VALUE, "OPWRIGHT_NUM_THREADS is '", text, "', but must be a whole number from 1 to ",
-         kMaxThreads);
+    fail(OW_ERROR_VALUE, "OPWRIGHT_NUM_THREADS is '", text,
+         "', but must be a whole number from 1 to ", kMaxThreads);
   }
   return threads;
 }
@@ -219,7 +222,8 @@ int num_threads() {
   return threads;
 }
 
-OwError* run_in_parallel(int64_t count, int64_t grain, OwRangeFn body, const void* closure) noexcept {
+OwError* run_in_parallel(int64_t count, int64_t grain, OwRangeFn body,
+                         const void* closure) noexcept {
   if (count <= 0) return nullptr;
   if (count <= grain) return body(closure, 0, count);
   return run_in_chunks(count, std::max<int64_t>(grain, 1), body, closure);

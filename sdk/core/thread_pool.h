@@ -10,6 +10,7 @@ int num_threads();
 
 // See OwRuntime::parallel_for. A loop that starts while the pool is busy, as a nested one does,
 // runs on its calling thread.
-OwError* run_in_parallel(int64_t count, int64_t grain, OwRangeFn body, const void* closure) noexcept;
+OwError* run_in_parallel(int64_t count, int64_t grain, OwRangeFn body,
+                         const void* closure) noexcept;
 
 }  // namespace opwright::sdk

@@ -2,8 +2,12 @@
 
 namespace opwright::sdk {
 
-TileBuffer::TileBuffer(const OwTensor& tensor, TileSteps steps, DataType via, DataType loop_dtype, int64_t tile_bytes)
-    : data_(static_cast<std::byte*>(tensor.data)), steps_(steps), dtypes_{DataType{tensor.dtype}}, tile_bytes_(tile_bytes) {
+TileBuffer::TileBuffer(const OwTensor& tensor, TileSteps steps, DataType via, DataType loop_dtype,
+                       int64_t tile_bytes)
+    : data_(static_cast<std::byte*>(tensor.data)),
+      steps_(steps),
+      dtypes_{DataType{tensor.dtype}},
+      tile_bytes_(tile_bytes) {
   for (const DataType next : {via, loop_dtype}) {
     if (next != dtypes_[casts_]) dtypes_[++casts_] = next;
   }
@@ -29,7 +33,8 @@ const void* TileBuffer::read(const Tile& tile, int64_t offset) {
   const bool dense = is_dense(tile);
   const void* current = address(offset);
   if (dense && casts_ == 0) return current;
-  if (offset == held_offset_ && tile.columns == held_columns_ && tile.rows <= held_rows_) return held_;
+  if (offset == held_offset_ && tile.columns == held_columns_ && tile.rows <= held_rows_)
+    return held_;
 
   // A single value is cast before it is spread.
   const bool cast_first = dense || (steps_.column == 0 && (steps_.row == 0 || tile.rows == 1));

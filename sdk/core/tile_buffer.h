@@ -36,7 +36,8 @@ class TileBuffer {
 
  private:
   bool is_dense(const Tile& tile) const {
-    return (steps_.column == 1 || tile.columns == 1) && (steps_.row == tile.columns || tile.rows == 1);
+    return (steps_.column == 1 || tile.columns == 1) &&
+           (steps_.row == tile.columns || tile.rows == 1);
   }
   std::byte* address(int64_t offset) const { return data_ + offset * size_of(dtypes_[0]); }
   // The half of the scratch memory that `in_use` is not.

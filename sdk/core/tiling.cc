@@ -26,13 +26,14 @@ Tiling::Tiling(Dims shape, Operands operands, const TilePlan& plan)
   } else {
     tile_columns_ = std::min(columns, capacity);
   }
-  const bool single_rows = plan.rows == TilePlan::Rows::kSingle || (plan.rows == TilePlan::Rows::kSingleIfUseful && transposed == 0 && has_long_separate_rows());
+  const bool single_rows =
+      plan.rows == TilePlan::Rows::kSingle ||
+      (plan.rows == TilePlan::Rows::kSingleIfUseful && transposed == 0 && has_long_separate_rows());
   tile_rows_ = single_rows ? 1 : std::min(axes_[1].size, capacity / tile_columns_);
   for (int axis = 0; axis < rank_; ++axis) count_ *= (axes_[axis].size - 1) / jump(axis) + 1;
 }
 
-void Tiling::merge_axes(Dims shape, Operands operands,
-                        const TilePlan& plan) {
+void Tiling::merge_axes(Dims shape, Operands operands, const TilePlan& plan) {
   const bool reorder = !plan.row_major && operands[0]->ndim == shape.size() &&
                        (operands[0]->flags & OW_TENSOR_CONTIGUOUS) == 0;
   const Shape order = reorder ? memory_order(*operands[0]) : Shape();

@@ -35,7 +35,8 @@ class Values {
 
   template <typename Item>
   void push(const Item& item) {
-    if constexpr ((std::is_arithmetic_v<Item> && !std::is_same_v<Item, char>) || std::is_same_v<Item, DataType>) {
+    if constexpr ((std::is_arithmetic_v<Item> && !std::is_same_v<Item, char>) ||
+                  std::is_same_v<Item, DataType>) {
       append() = detail::value_of(item);
     } else if constexpr (detail::kHasValue<Item>) {
       push_copy(detail::value_of(item));

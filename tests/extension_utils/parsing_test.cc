@@ -12,7 +12,8 @@ namespace {
 using testing::ElementsAre;
 
 TEST(Depfile, UndoesMakesEscapes) {
-  EXPECT_THAT(parse_depfile("result : a\\ b.cc \\\n  $$x/\\#1.h c:d\\e.h\nphony.h:\n"), ElementsAre("a b.cc", "$x/#1.h", "c:d\\e.h"));
+  EXPECT_THAT(parse_depfile("result : a\\ b.cc \\\n  $$x/\\#1.h c:d\\e.h\nphony.h:\n"),
+              ElementsAre("a b.cc", "$x/#1.h", "c:d\\e.h"));
   EXPECT_THAT(parse_depfile(""), ElementsAre());
 }
 
@@ -24,8 +25,10 @@ TEST(Words, ASpelledCommandSplitsBackIntoItsWords) {
 
 TEST(GpuTargets, EachSpellingGivesOneFlag) {
   EXPECT_THAT(gpu_target_flags({"80", "8.0;sm_90a", "9.0+PTX"}),
-              ElementsAre("--generate-code=arch=compute_80,code=sm_80", "--generate-code=arch=compute_90,code=compute_90",
-                          "--generate-code=arch=compute_90,code=sm_90", "--generate-code=arch=compute_90a,code=sm_90a"));
+              ElementsAre("--generate-code=arch=compute_80,code=sm_80",
+                          "--generate-code=arch=compute_90,code=compute_90",
+                          "--generate-code=arch=compute_90,code=sm_90",
+                          "--generate-code=arch=compute_90a,code=sm_90a"));
 }
 
 }  // namespace

@@ -20,7 +20,9 @@ ODD = "a $HOME `id` #1 'x' \"y\", é;"
         pytest.param("g++", f"{ODD}.cu", marks=needs_nvcc),
     ],
 )
-def test_paths_stay_text_and_header_edits_there_are_noticed(tmp_path, monkeypatch, compiler, source):
+def test_paths_stay_text_and_header_edits_there_are_noticed(
+    tmp_path, monkeypatch, compiler, source
+):
     monkeypatch.setenv("CXX", compiler)
     project = Project(tmp_path / ODD)
     project.write(source, constant_op("NEAR + FAR", prelude='#include "near.h"\n#include <far.h>'))
@@ -41,7 +43,10 @@ def test_cjk_paths_and_gbk_text_work_in_the_c_locale(project):
         except ow.BuildError as error:
             print("#error" in str(error))
     """
-    assert run_python(script, good, bad, LC_ALL="C", PYTHONUTF8="0", PYTHONCOERCECLOCALE="0") == "3\nTrue"
+    assert (
+        run_python(script, good, bad, LC_ALL="C", PYTHONUTF8="0", PYTHONCOERCECLOCALE="0")
+        == "3\nTrue"
+    )
 
 
 def test_crlf_a_bom_and_upper_case_extensions_make_no_difference(project):
@@ -63,13 +68,20 @@ def test_c_sources_headers_and_repeats_may_be_listed(project):
     project.write("value.c", "int value(void) { int new = 6; return new; }")
     project.write("value.h", 'extern "C" int value();')
     project.write("op.cc", constant_op("value()", prelude='#include "value.h"'))
-    assert project.load("op.cc", "value.c", "value.h", "./op.cc", extra_cxx_cflags="-std=c++20").answer() == 6
+    assert (
+        project.load(
+            "op.cc", "value.c", "value.h", "./op.cc", extra_cxx_cflags="-std=c++20"
+        ).answer()
+        == 6
+    )
 
 
 def test_relative_paths_follow_the_working_directory(project, monkeypatch):
     source = project.write("op.cc", constant_op("VALUE", prelude="#include <value.h>"))
     for value in 1, 2:
-        monkeypatch.chdir(project.write(f"{value}/inc/value.h", f"#define VALUE {value}").parents[1])
+        monkeypatch.chdir(
+            project.write(f"{value}/inc/value.h", f"#define VALUE {value}").parents[1]
+        )
         assert ow.load("ops", source, ["-Iinc"], build_directory="../cache").answer() == value
 
 
@@ -83,7 +95,9 @@ def test_files_compile_in_parallel(project, monkeypatch):
     assert list(project.load("a.cc", "b.cc")) == ["a", "b"]
 
 
-@pytest.mark.parametrize("args", [["-DVALUE=8"], {"cc": ["-DVALUE=8"]}, {"cxx": "-DVALUE=8", "nvcc": ["-x"]}])
+@pytest.mark.parametrize(
+    "args", [["-DVALUE=8"], {"cc": ["-DVALUE=8"]}, {"cxx": "-DVALUE=8", "nvcc": ["-x"]}]
+)
 def test_extra_compile_args(args):
     assert ow.load_inline("ops", constant_op("VALUE"), extra_compile_args=args).answer() == 8
 
@@ -119,15 +133,32 @@ def test_warnings_are_shown():
         (["."], {}, {}, "not a regular file"),
         (["op.cc"], {"extra_compile_args": {"gcc": []}}, {}, "has the key 'gcc'"),
         (["op.cc"], {"extra_cxx_cflags": ["--no-such-flag"]}, {}, "no-such-flag"),
-        (["op.cc"], {"extra_ldflags": ["-lno_such_library"]}, {}, "(?s)linking ops failed.*no_such_library"),
+        (
+            ["op.cc"],
+            {"extra_ldflags": ["-lno_such_library"]},
+            {},
+            "(?s)linking ops failed.*no_such_library",
+        ),
         (["op.cc"], {"extra_dependencies": ["absent.txt"]}, {}, r"dependency 'absent\.txt'"),
-        (["op.cc"], {"build_directory": "/dev/null/cache"}, {}, "cannot create the folder '/dev/null"),
+        (
+            ["op.cc"],
+            {"build_directory": "/dev/null/cache"},
+            {},
+            "cannot create the folder '/dev/null",
+        ),
         (["op.cc"], {}, {"CXX": "no-such-compiler"}, "CXX names 'no-such-compiler'"),
         (["op.cc"], {}, {"PATH": "/nowhere", "CXX": ""}, r"no C\+\+ compiler"),
         (["op.cc"], {}, {"CXXFLAGS": "-DA='"}, "CXXFLAGS has a quote that is not closed"),
         (["op.cc"], {}, {"MAX_JOBS": "0"}, "MAX_JOBS is '0'"),
-        (["op.cu"], {}, {"CUDA_HOME": "/nowhere"}, "CUDA_HOME is '/nowhere', which has no bin/nvcc"),
-        pytest.param(["op.cu"], {"cuda_archs": "ampere"}, {}, "'ampere' is no GPU target", marks=needs_nvcc),
+        (
+            ["op.cu"],
+            {},
+            {"CUDA_HOME": "/nowhere"},
+            "CUDA_HOME is '/nowhere', which has no bin/nvcc",
+        ),
+        pytest.param(
+            ["op.cu"], {"cuda_archs": "ampere"}, {}, "'ampere' is no GPU target", marks=needs_nvcc
+        ),
     ],
 )
 def test_bad_input_names_its_cause(project, monkeypatch, sources, options, environment, words):
@@ -155,9 +186,17 @@ def test_a_cuda_source_goes_through_nvcc_and_links_with_no_driver():
         int launch(int* out) { if (out) fill<<<1, 1>>>(out); return FROM_NVCC; }
     """
     host = constant_op("launch(nullptr)", prelude="#include <cuda_runtime.h>\nint launch(int*);")
-    module = ow.load_inline("mixed", host, device, extra_compile_args={"nvcc": ["-O2", "-DFROM_NVCC=5"]}, cuda_archs=[80, "9.0+PTX"])
+    module = ow.load_inline(
+        "mixed",
+        host,
+        device,
+        extra_compile_args={"nvcc": ["-O2", "-DFROM_NVCC=5"]},
+        cuda_archs=[80, "9.0+PTX"],
+    )
     assert module.answer() == 5
-    details = subprocess.check_output(["readelf", "-d", "-S", "-p", ".note.opwright", module.path], text=True, errors="replace")
+    details = subprocess.check_output(
+        ["readelf", "-d", "-S", "-p", ".note.opwright", module.path], text=True, errors="replace"
+    )
     assert "cuda=800,900" in details
     assert ".nv_fatbin" in details
     assert "libcud" not in details

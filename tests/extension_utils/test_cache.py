@@ -19,7 +19,11 @@ def logged(project, monkeypatch):
 
 
 def compiled(project):
-    return sorted(run.split(" -c ")[1].split()[0].rsplit("/")[-1] for run in project.take_runs() if " -c " in run)
+    return sorted(
+        run.split(" -c ")[1].split()[0].rsplit("/")[-1]
+        for run in project.take_runs()
+        if " -c " in run
+    )
 
 
 def test_an_edit_gives_the_new_code_and_a_revert_the_old(logged):
@@ -128,8 +132,15 @@ def test_an_upgraded_static_library_relinks(project):
     project.write("op.cc", constant_op("value()", prelude="int value();"))
     for value in 1, 2:
         project.write("lib, v/value.cc", f"int value() {{ return {value}; }}")
-        subprocess.run("c++ -fPIC -c value.cc && ar rcs libvalue.a value.o", shell=True, cwd=project.root / "lib, v", check=True)
-        module = project.load("op.cc", extra_ldflags=["-lvalue"], extra_library_paths=[project.root / "lib, v"])
+        subprocess.run(
+            "c++ -fPIC -c value.cc && ar rcs libvalue.a value.o",
+            shell=True,
+            cwd=project.root / "lib, v",
+            check=True,
+        )
+        module = project.load(
+            "op.cc", extra_ldflags=["-lvalue"], extra_library_paths=[project.root / "lib, v"]
+        )
         assert module.answer() == value
 
 
@@ -140,7 +151,10 @@ def test_extra_dependencies_and_response_files_rebuild(project):
     for byte, offset in (1, 10), (2, 10), (2, 20):
         data.write_bytes(bytes([byte]))
         flags = [f"@{project.write('flags', f'-DOFFSET={offset}')}"]
-        assert project.load("op.cc", extra_cxx_cflags=flags, extra_dependencies=[data]).answer() == byte + offset
+        assert (
+            project.load("op.cc", extra_cxx_cflags=flags, extra_dependencies=[data]).answer()
+            == byte + offset
+        )
 
 
 def test_a_failed_build_is_tried_again_with_no_source_change(project, monkeypatch):
@@ -160,7 +174,10 @@ def load_at_once(project, count):
     script = "print(ow.load('ops', sys.argv[1], build_directory=sys.argv[2]).answer())"
     command = python_command(script, project.root / "op.cc", project.cache)
     options = {"stdout": subprocess.PIPE, "stderr": subprocess.STDOUT, "text": True}
-    return [p.communicate(timeout=120)[0] for p in [subprocess.Popen(command, **options) for _ in range(count)]]
+    return [
+        p.communicate(timeout=120)[0]
+        for p in [subprocess.Popen(command, **options) for _ in range(count)]
+    ]
 
 
 def test_simultaneous_loaders_share_one_build_or_all_get_the_diagnostic(logged):

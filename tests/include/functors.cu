@@ -39,15 +39,20 @@ __device__ void differentiable_binary(T* x) {
 
 template <typename T>
 __device__ void on_any_real(T* x) {
-  unary<T, Negative, Sign, Abs, Square, Floor, Ceil, Round, Relu, Scale, Conj, IsNan, IsInf, IsFinite>(x);
-  binary<T, Add, Subtract, Multiply, FloorDivide, Remainder, Pow, Maximum, Minimum, Equal, NotEqual, Less, LessEqual, Greater, GreaterEqual>(x);
-  x[0] = Where()(x[3] != 0, Clip()(x[0], x[1], x[2]), Add()(Maximum().identity<T>(), Add().identity<T>()));
+  unary<T, Negative, Sign, Abs, Square, Floor, Ceil, Round, Relu, Scale, Conj, IsNan, IsInf,
+        IsFinite>(x);
+  binary<T, Add, Subtract, Multiply, FloorDivide, Remainder, Pow, Maximum, Minimum, Equal, NotEqual,
+         Less, LessEqual, Greater, GreaterEqual>(x);
+  x[0] = Where()(x[3] != 0, Clip()(x[0], x[1], x[2]),
+                 Add()(Maximum().identity<T>(), Add().identity<T>()));
 }
 
 template <typename T>
 __global__ void on_floats(T* x) {
   on_any_real(x);
-  differentiable_unary<T, Negative, Sign, Abs, Square, Sqrt, Rsqrt, Reciprocal, Exp, Expm1, Log, Log1p, Log2, Sin, Cos, Tanh, Erf, Floor, Relu, LeakyRelu, Sigmoid, Silu, Gelu, TanhGelu, Scale>(x);
+  differentiable_unary<T, Negative, Sign, Abs, Square, Sqrt, Rsqrt, Reciprocal, Exp, Expm1, Log,
+                       Log1p, Log2, Sin, Cos, Tanh, Erf, Floor, Relu, LeakyRelu, Sigmoid, Silu,
+                       Gelu, TanhGelu, Scale>(x);
   differentiable_binary<T, Multiply, Divide, Remainder, Pow, Maximum, Minimum, Atan2>(x);
   binary<T, ExpBelowPeak, LogAbovePeak>(x);
   x[0] = float16(x[0]) + bfloat16(SquaredDistance()(DivideBy{2}(x[1]), x[2]));

@@ -56,7 +56,8 @@ TEST(Tensor, ADeleterRunsOnceWhenTheLastViewDiesOrWrappingFails) {
   EXPECT_EQ(deletions, 0);
   view.reset();
   EXPECT_EQ(deletions, 1);
-  EXPECT_THAT([&] { from_blob(&deletions, {-1}, DataType::INT32, CPUPlace(), count); }, FailsWith("negative"));
+  EXPECT_THAT([&] { from_blob(&deletions, {-1}, DataType::INT32, CPUPlace(), count); },
+              FailsWith("negative"));
   EXPECT_EQ(deletions, 2);
 }
 
@@ -65,7 +66,8 @@ TEST(Dispatch, GivesTheTypeOrNamesTheOnesThatItTakes) {
     return OW_DISPATCH_FLOATING_AND_HALF_TYPES(dtype, "size", ([] { return sizeof(data_t); }));
   };
   EXPECT_EQ(size(DataType::FLOAT16), 2U);
-  EXPECT_THAT([&] { size(DataType::BFLOAT16); }, FailsWith("size takes only float32, float64, float16"));
+  EXPECT_THAT([&] { size(DataType::BFLOAT16); },
+              FailsWith("size takes only float32, float64, float16"));
 }
 
 TEST(Half, ComputesInFloatAndRoundsOnAssignment) {

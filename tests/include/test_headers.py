@@ -28,7 +28,18 @@ def test_the_default_header_stays_thin():
 
 
 def test_the_abi_header_is_c():
-    assert compile_text("#include <opwright/abi.h>", "-std=c11", "-Wpedantic", "-Werror", "-fsyntax-only", "-x", "c") == ""
+    assert (
+        compile_text(
+            "#include <opwright/abi.h>",
+            "-std=c11",
+            "-Wpedantic",
+            "-Werror",
+            "-fsyntax-only",
+            "-x",
+            "c",
+        )
+        == ""
+    )
 
 
 @pytest.mark.parametrize("compiler", ["g++", pytest.param("clang++", marks=needs_clang)])
@@ -54,18 +65,29 @@ def test_eigen_maps_tensors_without_a_copy():
 @pytest.mark.parametrize("compiler", ["g++", pytest.param("clang++", marks=needs_clang)])
 def test_a_users_ops_on_the_engines(compiler, monkeypatch):
     monkeypatch.setenv("CXX", compiler)
-    module, rng = ow.load("fused", ROOT / "examples" / "fused" / "fused.cc"), np.random.default_rng(0)
+    module, rng = (
+        ow.load("fused", ROOT / "examples" / "fused" / "fused.cc"),
+        np.random.default_rng(0),
+    )
     for dtype in FLOATS:
         x, gate = moderate(rng, (70, 300), dtype).T, moderate(rng, 70, dtype)
-        assert_near(module.swiglu(x, gate), wide(x) * wide(gate) / (1 + np.exp(-wide(gate))), dtype, 8)
-        assert_near(module.squared_distance(x, gate), ((wide(x) - wide(gate)) ** 2).sum(-1), dtype, 4)
+        assert_near(
+            module.swiglu(x, gate), wide(x) * wide(gate) / (1 + np.exp(-wide(gate))), dtype, 8
+        )
+        assert_near(
+            module.squared_distance(x, gate), ((wide(x) - wide(gate)) ** 2).sum(-1), dtype, 4
+        )
 
 
 @needs_nvcc
 def test_nvcc_compiles_every_functor_for_the_device(tmp_path):
     flags = ["-std=c++17", "-Werror=all-warnings", f"-I{ROOT}", f"-I{ROOT / 'include'}"]
-    subprocess.run(["nvcc", *flags, "-c", HERE / "functors.cu", "-o", tmp_path / "functors.o"], check=True)
+    subprocess.run(
+        ["nvcc", *flags, "-c", HERE / "functors.cu", "-o", tmp_path / "functors.o"], check=True
+    )
     headers = "".join(path.read_text() for path in (ROOT / "ops" / "functors").glob("*.h"))
     registered = "".join(path.read_text() for path in (ROOT / "ops").glob("*.cc"))
-    functors = set(re.findall(r"(?:struct|using|FUNCTOR\()\s*([A-Z]\w+)", headers)) & set(re.findall(r"\w+", registered))
+    functors = set(re.findall(r"(?:struct|using|FUNCTOR\()\s*([A-Z]\w+)", headers)) & set(
+        re.findall(r"\w+", registered)
+    )
     assert functors - set(re.findall(r"\w+", (HERE / "functors.cu").read_text())) <= {"Wrapping"}

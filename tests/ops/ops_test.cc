@@ -14,7 +14,9 @@ template <typename... Arguments>
 void expect_same(const Tensor& wrapped, const char* name, const Arguments&... arguments) {
   const Tensor direct = sdk::builtins().op(name)(arguments...).tensor();
   EXPECT_EQ(wrapped.shape(), direct.shape()) << name;
-  EXPECT_THAT(values_of(wrapped), testing::Pointwise(testing::NanSensitiveDoubleEq(), values_of(direct))) << name;
+  EXPECT_THAT(values_of(wrapped),
+              testing::Pointwise(testing::NanSensitiveDoubleEq(), values_of(direct)))
+      << name;
 }
 
 #define EXPECT_WRAPS(name, ...) expect_same(name(__VA_ARGS__), #name, __VA_ARGS__)

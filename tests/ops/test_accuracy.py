@@ -32,7 +32,9 @@ def by_element(in_doubles, in_mpmath):
 
 BY_ELEMENT = {
     "erf": by_element(math.erf, mpmath.erf),
-    "gelu": by_element(lambda x: x / 2 * math.erfc(-x / math.sqrt(2)), lambda x: x * mpmath.ncdf(x)),
+    "gelu": by_element(
+        lambda x: x / 2 * math.erfc(-x / math.sqrt(2)), lambda x: x * mpmath.ncdf(x)
+    ),
 }
 IN_LONG_DOUBLE = {
     "add": np.add,

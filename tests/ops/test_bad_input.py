@@ -18,7 +18,12 @@ overlapping = np.lib.stride_tricks.as_strided(np.zeros(4, "f4"), (2, 3), (4, 4))
 BAD_VALUES = [
     ("add", (x, x.T), {}, "shapes (2, 3), (3, 2) do not broadcast"),
     ("where", (x, x, np.ones(4)), {}, "(4,) do not broadcast"),
-    ("add", (x, x), {"out": overlapping}, "its elements overlap each other (shape (2, 3), strides (1, 1))"),
+    (
+        "add",
+        (x, x),
+        {"out": overlapping},
+        "its elements overlap each other (shape (2, 3), strides (1, 1))",
+    ),
     ("floor_divide", (i, i), {}, "integer division by zero: input 'y' is 0 at index (0, 1)"),
     ("remainder", (i, 0), {}, "integer division by zero"),
     ("remainder", (i.astype("i1"), np.array(256)), {}, "integer division by zero"),
@@ -57,7 +62,12 @@ BAD_VALUES = [
     ("put_along_axis", (i.astype("i1"), i, 300), {}, "300 does not fit in int8"),
     ("masked_select", (x, x.T > 0), {}, "do not broadcast"),
     ("nonzero", (np.array(1),), {}, "has no axis"),
-    ("matmul", (x, x), {}, "shapes (2, 3) and (2, 3) cannot be multiplied: the inner sizes are 3 and 2"),
+    (
+        "matmul",
+        (x, x),
+        {},
+        "shapes (2, 3) and (2, 3) cannot be multiplied: the inner sizes are 3 and 2",
+    ),
     ("matmul", (x, np.array(1.0)), {}, "at least one dimension"),
     ("linear", (x, x.T, x[0]), {}, "input 'bias' has shape (3,)"),
     ("layer_norm", (x, x[:, 0]), {}, "input 'weight' has shape (2,)"),

@@ -214,7 +214,9 @@ def cast_by_numpy(x, dtype):
     if dtype in FLOATS:
         return rounded(real, dtype)
     limits = np.iinfo(dtype)
-    return np.clip(np.where(np.isnan(real), 0, real), wide(limits.min), wide(limits.max)).astype(dtype)
+    return np.clip(np.where(np.isnan(real), 0, real), wide(limits.min), wide(limits.max)).astype(
+        dtype
+    )
 
 
 @pytest.mark.parametrize("source", EVERY, ids=str)
@@ -248,8 +250,12 @@ def test_exact_ops_are_right_for_all_65536_halves(name, dtype):
 def strided(values, strides):
     if strides is None:
         return values
-    memory = np.zeros(1 + sum((n - 1) * s for n, s in zip(values.shape, strides, strict=True)), values.dtype)
-    view = np.lib.stride_tricks.as_strided(memory, values.shape, [s * values.itemsize for s in strides])
+    memory = np.zeros(
+        1 + sum((n - 1) * s for n, s in zip(values.shape, strides, strict=True)), values.dtype
+    )
+    view = np.lib.stride_tricks.as_strided(
+        memory, values.shape, [s * values.itemsize for s in strides]
+    )
     view[...] = values
     return view
 
@@ -257,7 +263,13 @@ def strided(values, strides):
 @pytest.mark.parametrize("dtype", ["int8", "int16", "int32", "int64"])
 @pytest.mark.parametrize(
     ("shape", "strides"),
-    [((13, 4), None), ((13, 4), (10, 1)), ((13, 4, 4), None), ((13, 4, 4), (20, 4, 1)), ((16, 5632), None)],
+    [
+        ((13, 4), None),
+        ((13, 4), (10, 1)),
+        ((13, 4, 4), None),
+        ((13, 4, 4), (20, 4, 1)),
+        ((16, 5632), None),
+    ],
 )
 def test_lcm_is_exact_returned_and_into_out(shape, strides, dtype):
     rng = np.random.default_rng(1)
@@ -278,7 +290,10 @@ def test_out_may_have_any_strides_and_overlap_an_input(rng, shape, dtype):
 
 
 def test_any_byte_in_a_bool_array_is_true():
-    odd, plain = np.array([0, 1, 2, 255] * 20, "u1").view(bool), np.array([False, True, True, True] * 20)
+    odd, plain = (
+        np.array([0, 1, 2, 255] * 20, "u1").view(bool),
+        np.array([False, True, True, True] * 20),
+    )
     for op in ops.logical_and, ops.equal, ops.bitwise_xor, ops.multiply, ops.less:
         assert op(odd, plain).tobytes() == op(plain, plain).tobytes()
     for op in ops.sum, ops.argmax, ops.logical_not, ops.max, ops.argsort:

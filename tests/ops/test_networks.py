@@ -95,7 +95,9 @@ def test_conv2d(rng, dtype, groups, biased):
     weight = moderate(rng, (groups * filters, channels, *kernel), dtype)
     bias = moderate(rng, groups * filters, dtype) if biased else None
     geometry = stride, padding, dilation, groups
-    exact = convolved(wide(x), wide(weight), *geometry) + (wide(bias)[:, None, None] if biased else 0)
+    exact = convolved(wide(x), wide(weight), *geometry) + (
+        wide(bias)[:, None, None] if biased else 0
+    )
     scale = convolved(np.abs(wide(x)), np.abs(wide(weight)), *geometry) + 4
     result = ops.conv2d(relaid(rng, x), relaid(rng, weight), bias, *geometry)
     assert_product_near(result, exact, dtype, weight[0].size + 1, scale)
@@ -105,7 +107,9 @@ def test_conv2d(rng, dtype, groups, biased):
 def test_softmax_and_its_logarithm(rng, shape, dtype, offset):
     x, axis = moderate(rng, shape, dtype) + dtype.type(offset), int(rng.integers(len(shape)))
     if x.size and rng.random() < 0.5:
-        x.reshape(-1)[rng.integers(x.size, size=3)] = rng.choice([-np.inf, -np.inf, np.inf, np.nan], 3)
+        x.reshape(-1)[rng.integers(x.size, size=3)] = rng.choice(
+            [-np.inf, -np.inf, np.inf, np.nan], 3
+        )
     shifted = wide(x) - wide(x).max(axis, keepdims=True, initial=-np.inf)
     total = np.exp(shifted).sum(axis, keepdims=True)
     result = ops.softmax(x, axis)

@@ -29,7 +29,14 @@ def test_arrays_promote(first, second, result):
 
 @pytest.mark.parametrize(
     ("dtype", "number", "result"),
-    [("i1", 2, "i1"), ("i4", 2.0, "f4"), ("f2", 2.0, "f2"), ("?", 2, "i8"), ("f8", 2 + 0j, "c16"), ("f4", np.float64(2), "f4")],
+    [
+        ("i1", 2, "i1"),
+        ("i4", 2.0, "f4"),
+        ("f2", 2.0, "f2"),
+        ("?", 2, "i8"),
+        ("f8", 2 + 0j, "c16"),
+        ("f4", np.float64(2), "f4"),
+    ],
 )
 def test_numbers_and_0d_arrays_rank_below_arrays(dtype, number, result):
     assert_same(ops.multiply(np.ones(3, dtype), number), np.full(3, 2, result))
@@ -55,9 +62,13 @@ def test_where_and_clip_take_numbers():
     assert_same(ops.pow(x.astype("f4"), 2), np.array([4, 0, 25], "f4"))
 
 
-@pytest.mark.parametrize(("dtype", "number"), [("i1", 128), ("i1", -129), ("u1", -1), ("i8", 2**63)])
+@pytest.mark.parametrize(
+    ("dtype", "number"), [("i1", 128), ("i1", -129), ("u1", -1), ("i8", 2**63)]
+)
 def test_a_number_that_does_not_fit_is_refused(dtype, number):
-    with pytest.raises(ValueError, match=f"add: the number {number} does not fit in {np.dtype(dtype)}"):
+    with pytest.raises(
+        ValueError, match=f"add: the number {number} does not fit in {np.dtype(dtype)}"
+    ):
         ops.add(np.ones(2, dtype), number)
 
 

@@ -68,7 +68,13 @@ def test_sums_match_long_double(name, rng, shape, dtype, keepdims):
     result = getattr(ops, name)(relaid(rng, x), axis=axis, keepdims=keepdims)
     # Narrower dtypes accumulate in double precision, and so round only once.
     is_double = dtype in ("f8", "c16")
-    assert_near(result, exact, dtype, steps=4 if is_double else 1, scale=scale * (1 if is_double else 2**-20))
+    assert_near(
+        result,
+        exact,
+        dtype,
+        steps=4 if is_double else 1,
+        scale=scale * (1 if is_double else 2**-20),
+    )
 
 
 @on_each_backend
@@ -144,11 +150,15 @@ def test_cumsum_matches_numpy(rng, shape, dtype):
     axis = None if rng.random() < 0.3 else int(rng.integers(-len(shape), len(shape)))
     if dtype in INTEGERS + BOOL:
         x = awkward(rng, shape, dtype)
-        assert_same(ops.cumsum(relaid(rng, x), axis), np.cumsum(x, axis, "u8" if dtype == "u8" else "i8"))
+        assert_same(
+            ops.cumsum(relaid(rng, x), axis), np.cumsum(x, axis, "u8" if dtype == "u8" else "i8")
+        )
     else:
         x = sprinkled(rng, shape, dtype)
         scale = np.cumsum(np.abs(wide(x)), axis) / 64
-        assert_near(ops.cumulative_sum(relaid(rng, x), axis), np.cumsum(wide(x), axis), dtype, 1, scale)
+        assert_near(
+            ops.cumulative_sum(relaid(rng, x), axis), np.cumsum(wide(x), axis), dtype, 1, scale
+        )
 
 
 @pytest.mark.parametrize("name", ["sum", "mean", "prod", "var", "logsumexp", "max"])

@@ -27,9 +27,15 @@ def in_records(values):
 
 
 @given(rng=seeds, shape=shapes(max_rank=7, limit=100_000), dtype=st.sampled_from(EVERY))
-def test_transposed_stepped_reversed_and_broadcast_views_match_their_copies(kernels, rng, shape, dtype):
+def test_transposed_stepped_reversed_and_broadcast_views_match_their_copies(
+    kernels, rng, shape, dtype
+):
     x = awkward(rng, shape, dtype)
-    for view in relaid(rng, x), np.broadcast_to(x, (3, *shape)), np.broadcast_to(x[..., None], (*shape, 3)):
+    for view in (
+        relaid(rng, x),
+        np.broadcast_to(x, (3, *shape)),
+        np.broadcast_to(x[..., None], (*shape, 3)),
+    ):
         result = kernels.dense_copy(view)
         assert result.flags.c_contiguous
         assert (result.shape, result.dtype) == (view.shape, dtype)
@@ -37,7 +43,9 @@ def test_transposed_stepped_reversed_and_broadcast_views_match_their_copies(kern
 
 
 @pytest.mark.parametrize("dtype", ["i2", "f4", "f8", "c16"])
-@pytest.mark.parametrize("disguise", [unaligned, in_records, lambda x: x.astype(x.dtype.newbyteorder())])
+@pytest.mark.parametrize(
+    "disguise", [unaligned, in_records, lambda x: x.astype(x.dtype.newbyteorder())]
+)
 def test_unaligned_and_byte_swapped_arrays_are_read_and_written(kernels, disguise, dtype):
     x = np.arange(12).astype(dtype).reshape(3, 4)
     assert_same(kernels.dense_copy(disguise(x)), x)
@@ -85,7 +93,9 @@ def test_read_only_input_is_not_copied_and_stays_read_only(kernels):
 
 def test_read_only_array_is_refused_where_it_would_be_written(kernels):
     x = np.frombuffer(bytes(32), "f8")
-    with pytest.raises(ValueError, match="add_in_place: input 'x' is written to, but its array is read-only"):
+    with pytest.raises(
+        ValueError, match="add_in_place: input 'x' is written to, but its array is read-only"
+    ):
         kernels.add_in_place(x, np.ones(4))
     with pytest.raises(ValueError, match="read-only"):
         kernels.dense_copy(np.ones(4), out=x.view(">f8"))
@@ -157,7 +167,9 @@ def test_subclasses_are_plain_arrays_but_a_mask_is_refused(kernels, tmp_path):
 
 @pytest.mark.parametrize("dtype", ["O", "U3", "M8[s]", "g", "V2", [("a", "f4")]])
 def test_an_unknown_dtype_is_refused(kernels, dtype):
-    with pytest.raises(TypeError, match=r"dense_copy: input 'x' has dtype .*, which opwright does not have"):
+    with pytest.raises(
+        TypeError, match=r"dense_copy: input 'x' has dtype .*, which opwright does not have"
+    ):
         kernels.dense_copy(np.zeros(2, dtype))
 
 

@@ -48,13 +48,27 @@ def test_names_that_python_or_the_module_reserves_still_work(kernels):
         ((x, 1.0), {}, "input 'y' must be a NumPy array, but was given float"),
         ((x, y, "1"), {}, "attr 'alpha' has type float, but was given a string"),
         ((x, y, x), {}, "attr 'alpha' must be float, but was given numpy.ndarray"),
-        ((x.astype("i4"), y), {}, "input 'x' has dtype int32, but axpy takes only float32, float64"),
-        ((x, y.astype("f4")), {}, "input 'y' has dtype float32, but the kernel reads it as float64"),
+        (
+            (x.astype("i4"), y),
+            {},
+            "input 'x' has dtype int32, but axpy takes only float32, float64",
+        ),
+        (
+            (x, y.astype("f4")),
+            {},
+            "input 'y' has dtype float32, but the kernel reads it as float64",
+        ),
         ((x, y), {"out": 3}, "argument 'out' must be a NumPy array"),
-        ((x, y), {"out": y.astype("f4")}, "output 'out' is a tensor of shape (4,) and dtype float64, but"),
+        (
+            (x, y),
+            {"out": y.astype("f4")},
+            "output 'out' is a tensor of shape (4,) and dtype float64, but",
+        ),
     ],
 )
-def test_a_wrong_count_type_or_dtype_names_the_op_and_the_argument(kernels, arguments, keywords, message):
+def test_a_wrong_count_type_or_dtype_names_the_op_and_the_argument(
+    kernels, arguments, keywords, message
+):
     with pytest.raises(TypeError, match=re.escape(f"axpy: {message}")):
         kernels.axpy(*arguments, **keywords)
 
@@ -113,7 +127,9 @@ def test_a_bad_out_is_refused(kernels):
     ],
 )
 def test_a_throw_becomes_op_error_with_file_and_line(kernels, how, message):
-    with pytest.raises(ow.OpError, match=re.escape(f"fail: {message}") + r".*basics\.cc:\d+\)") as caught:
+    with pytest.raises(
+        ow.OpError, match=re.escape(f"fail: {message}") + r".*basics\.cc:\d+\)"
+    ) as caught:
         kernels.fail(how)
     assert isinstance(caught.value, RuntimeError)
     assert isinstance(caught.value, OSError)

@@ -7,7 +7,13 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from opwright.testing import CheckWarning, assert_close, check_output, check_output_allclose, compare
+from opwright.testing import (
+    CheckWarning,
+    assert_close,
+    check_output,
+    check_output_allclose,
+    compare,
+)
 from support.arrays import (
     COMPLEXES,
     EVERY,
@@ -28,7 +34,9 @@ CHECKS = {
     "close": assert_close,
 }
 each_check = pytest.mark.parametrize("check", CHECKS.values(), ids=CHECKS)
-tolerant_checks = pytest.mark.parametrize("check", [CHECKS["loose"], assert_close], ids=["loose", "close"])
+tolerant_checks = pytest.mark.parametrize(
+    "check", [CHECKS["loose"], assert_close], ids=["loose", "close"]
+)
 x = np.arange(1.0, 7.0).reshape(2, 3)
 
 
@@ -49,10 +57,17 @@ def test_exact_findings_match_numpy_in_any_layout(rng, shape, dtype, share, equa
     bad = np.asarray(~((actual == expected) | (equal_nan & np.isnan(actual) & np.isnan(expected))))
     found = compare(relaid(rng, actual), relaid(rng, expected), rtol=0, atol=0, equal_nan=equal_nan)
     assert (found.passed, found.compared, found.mismatched) == (not bad.any(), bad.size, bad.sum())
-    assert [pair.index for pair in found.first_mismatches] == [tuple(i) for i in np.argwhere(bad)[:5]]
+    assert [pair.index for pair in found.first_mismatches] == [
+        tuple(i) for i in np.argwhere(bad)[:5]
+    ]
 
 
-@given(rng=seeds, shape=shapes(limit=60_000, empty=False), dtype=st.sampled_from(FLOATS), rtol=st.sampled_from([0.02, 9]))
+@given(
+    rng=seeds,
+    shape=shapes(limit=60_000, empty=False),
+    dtype=st.sampled_from(FLOATS),
+    rtol=st.sampled_from([0.02, 9]),
+)
 def test_worst_errors_match_numpy(rng, shape, dtype, rtol):
     expected = moderate(rng, shape, dtype)
     actual = np.asarray(expected * (1 + rng.normal(0, 0.01, shape))).astype(dtype)
@@ -66,7 +81,10 @@ def test_worst_errors_match_numpy(rng, shape, dtype, rtol):
     for worst, errors in zip((found.absolute, found.relative, found.ulps), measures, strict=True):
         counted = np.where(bad | ~bad.any(), errors, -1)
         assert worst.value == counted.max() == counted[worst.at.index]
-        assert (worst.at.actual, worst.at.expected) == (float(a[worst.at.index]), float(e[worst.at.index]))
+        assert (worst.at.actual, worst.at.expected) == (
+            float(a[worst.at.index]),
+            float(e[worst.at.index]),
+        )
 
 
 @given(rng=seeds, shape=shapes(), dtype=st.sampled_from(COMPLEXES))
@@ -146,7 +164,11 @@ def test_a_thread_that_flushes_subnormals_hides_no_difference(project):
         ([[x]], [x], "[0]: the result is a list of 1, but the reference is a tensor"),
         (x, list(x), "but the reference is a list of 2"),
         (None, x, "the result is None"),
-        ([x, x], [x, None], "[1]: the result is a tensor of shape (2, 3) and dtype float64, but the reference is None"),
+        (
+            [x, x],
+            [x, None],
+            "[1]: the result is a tensor of shape (2, 3) and dtype float64, but the reference is None",
+        ),
     ],
 )
 def test_shapes_dtypes_lengths_and_nesting_must_agree(check, actual, expected, words):
@@ -181,10 +203,15 @@ def test_integer_tolerances_are_exact_past_2_to_the_53():
     assert compare(np.array([2**53]), np.array([0]), atol=2.0**53)
 
 
-@pytest.mark.parametrize(("dtype", "rtol"), [("f2", 1e-3), (bfloat16, 1.6e-2), ("f4", 1.3e-6), ("f8", 1e-7), ("c8", 1.3e-6)])
+@pytest.mark.parametrize(
+    ("dtype", "rtol"),
+    [("f2", 1e-3), (bfloat16, 1.6e-2), ("f4", 1.3e-6), ("f8", 1e-7), ("c8", 1.3e-6)],
+)
 def test_default_tolerance_follows_the_dtype(dtype, rtol):
     def off_by(share):
-        return compare(np.array([1024 * (1 + share * rtol)]).astype(dtype), np.array([1024]).astype(dtype))
+        return compare(
+            np.array([1024 * (1 + share * rtol)]).astype(dtype), np.array([1024]).astype(dtype)
+        )
 
     assert off_by(0.9)
     assert not off_by(1.6)
@@ -205,14 +232,20 @@ def test_zeros_do_not_pass_for_small_values(check, scale):
     check(small * np.float32(1.01), small)
 
 
-@given(rng=seeds, rows=st.sampled_from([3, 40, 700]), length=st.sampled_from([8, 9, 100, 300, 5000]))
+@given(
+    rng=seeds, rows=st.sampled_from([3, 40, 700]), length=st.sampled_from([8, 9, 100, 300, 5000])
+)
 def test_one_zeroed_row_fails_in_any_layout(rng, rows, length):
     expected = rng.uniform(1e-8, 2e-8, (2, rows, length)).astype("f4")
     actual, row = expected.copy(), int(rng.integers(rows))
     actual[1, row, : length // 4] = 0
     assert compare(relaid(rng, actual), relaid(rng, expected))
     actual[1, row] = 0
-    assert compare(relaid(rng, actual), relaid(rng, expected)).failures[0].startswith(f"row (1, {row}) bears no likeness")
+    assert (
+        compare(relaid(rng, actual), relaid(rng, expected))
+        .failures[0]
+        .startswith(f"row (1, {row}) bears no likeness")
+    )
 
 
 def test_likeness_does_not_cry_wolf():
@@ -241,7 +274,9 @@ def test_bad_arguments_are_refused():
         compare(x, x, atol=-1)
     with pytest.raises(ValueError, match="rtol is nan"):
         compare(x, x, rtol=np.nan)
-    with pytest.raises(TypeError, match=r"argument 'expected' must be an array.* but was given dict"):
+    with pytest.raises(
+        TypeError, match=r"argument 'expected' must be an array.* but was given dict"
+    ):
         compare(x, {})
 
 

@@ -27,8 +27,14 @@ std::vector<ow::DataType> Types(ow::DataType, ow::DataType) { return {}; }
         ('OP.Inputs({"Y"}) KERNEL(One);', "the kernel takes 1 input, but the op declares 2"),
         ('OP.Inputs({"X"}) KERNEL(One);', "input 'X' is declared twice"),
         ("OP KERNEL(WithFloat);", "the kernel takes 1 attr, but the op declares 0"),
-        ('OP.Attrs({"a: int"}) KERNEL(WithFloat);', "parameter 2 of the kernel is float, but attr 'a' needs int"),
-        ('OW_BUILD_OP(op).Inputs({ow::Vec("X")}) KERNEL(One);', "input 'X@VECTOR' needs std::vector<Tensor>"),
+        (
+            'OP.Attrs({"a: int"}) KERNEL(WithFloat);',
+            "parameter 2 of the kernel is float, but attr 'a' needs int",
+        ),
+        (
+            'OW_BUILD_OP(op).Inputs({ow::Vec("X")}) KERNEL(One);',
+            "input 'X@VECTOR' needs std::vector<Tensor>",
+        ),
         ("OP KERNEL(Silent);", "the kernel returns nothing, but output 'Out' is not in place"),
         ("OP KERNEL(Number);", "the kernel returns int"),
         ('OP.Attrs({"a float"}) KERNEL(WithFloat);', 'attr "a float" is malformed'),
@@ -37,10 +43,19 @@ std::vector<ow::DataType> Types(ow::DataType, ow::DataType) { return {}; }
         ('OP.Attrs({"a: float = [1]"}) KERNEL(WithFloat);', "has type float, but was given a list"),
         ('OP.SetInplaceMap({{"Y", "Out"}}) KERNEL(One);', "the in-place map pairs 'Y' with 'Out'"),
         ('OP.SetKernelFn(OW_KERNEL(One), "gpu");', "'gpu' is no kernel target"),
-        ("OP KERNEL(One).SetInferDtypeFn(OW_INFER_DTYPE(Types));", "parameter 2 of the dtype function matches no"),
+        (
+            "OP KERNEL(One).SetInferDtypeFn(OW_INFER_DTYPE(Types));",
+            "parameter 2 of the dtype function matches no",
+        ),
         ('GRAD.Inputs({"X"});', "needs OW_BUILD_OP(op)"),
-        ('OP KERNEL(One); GRAD.Inputs({ow::Grad("Y")});', "op.grad: input 'Y@GRAD' is unknown to op"),
-        ('OP KERNEL(One); GRAD.Inputs({"X"}).Outputs({"DX"});', "output 'DX' must be the Grad() of an input"),
+        (
+            'OP KERNEL(One); GRAD.Inputs({ow::Grad("Y")});',
+            "op.grad: input 'Y@GRAD' is unknown to op",
+        ),
+        (
+            'OP KERNEL(One); GRAD.Inputs({"X"}).Outputs({"DX"});',
+            "output 'DX' must be the Grad() of an input",
+        ),
         ("OW_EXTEND_OP(op) KERNEL(One);", "but no file declares it"),
     ],
 )

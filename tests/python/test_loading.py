@@ -28,7 +28,9 @@ OW_BUILD_OP(length).Attrs({"text: std::string", "more: std::vector<std::string>"
 
 @pytest.mark.parametrize("compiler", ["g++", pytest.param("clang++", marks=needs_clang)])
 @pytest.mark.parametrize(("standard", "string_abi"), [(17, 0), (20, 1)])
-def test_any_compiler_standard_and_string_abi_loads(project, monkeypatch, compiler, standard, string_abi):
+def test_any_compiler_standard_and_string_abi_loads(
+    project, monkeypatch, compiler, standard, string_abi
+):
     monkeypatch.setenv("CXX", compiler)
     project.write("op.cc", STRING_OP)
     flags = [f"-std=c++{standard}", f"-D_GLIBCXX_USE_CXX11_ABI={string_abi}", "-Wall", "-Wextra"]
@@ -50,13 +52,17 @@ def test_a_library_exports_one_symbol_and_needs_nothing_of_ours(kernels):
 def test_a_library_built_by_hand_loads(project):
     source, library = project.write("op.cc", constant_op(5)), project.root / "by hand.so"
     includes = [f"-I{folder}" for folder in ow.include_paths()]
-    subprocess.run(["c++", "-std=c++17", "-shared", "-fPIC", *includes, source, "-o", library], check=True)
+    subprocess.run(
+        ["c++", "-std=c++17", "-shared", "-fPIC", *includes, source, "-o", library], check=True
+    )
     assert ow.load_library(library).answer() == 5
 
 
 def test_two_libraries_may_hold_ops_of_one_name_and_share_no_statics():
     counter = "inline int next() { static int count = 0; return ++count; }"
-    first, second = (ow.load_inline(f"ops{i}", constant_op(f"{i} + next()", prelude=counter)) for i in (10, 20))
+    first, second = (
+        ow.load_inline(f"ops{i}", constant_op(f"{i} + next()", prelude=counter)) for i in (10, 20)
+    )
     assert [first.answer(), first.answer(), second.answer()] == [11, 12, 21]
 
 
@@ -105,7 +111,9 @@ def test_a_newer_abi_is_refused_before_any_code_runs(project):
     prelude = f'#include <cstdio>\nstatic auto* ran = std::fopen("{marker}", "w");'
     built = ow.load_inline("ops", constant_op(1, prelude=prelude)).path
     marker.unlink()
-    with pytest.raises(ow.OpError, match=r"newer\.so': it has ABI version 9, but this runtime has 1"):
+    with pytest.raises(
+        ow.OpError, match=r"newer\.so': it has ABI version 9, but this runtime has 1"
+    ):
         ow.load_library(patched(built, project.root / "newer.so", b"abi=1\0", b"abi=9\0"))
     assert not marker.exists()
 
@@ -124,8 +132,14 @@ def test_what_is_no_op_library_is_refused_by_name(kernels, project):
         (project.write("empty.so", b""), "no ELF file"),
         (project.write("text.so", "int main() {}"), "no ELF file"),
         (project.write("short.so", whole[: len(whole) // 3]), "truncated"),
-        (project.write("foreign.so", whole[:18] + b"\x08\x00" + whole[20:]), "another CPU architecture"),
-        (np._core._multiarray_umath.__file__, "none of its sources includes <opwright/extension.h>"),
+        (
+            project.write("foreign.so", whole[:18] + b"\x08\x00" + whole[20:]),
+            "another CPU architecture",
+        ),
+        (
+            np._core._multiarray_umath.__file__,
+            "none of its sources includes <opwright/extension.h>",
+        ),
     ]:
         with pytest.raises(ow.OpError, match=f"{re.escape(str(path))}.*{reason}"):
             ow.load_library(path)

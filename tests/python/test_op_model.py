@@ -66,7 +66,9 @@ def test_assigning_to_a_reference_writes_back(kernels):
 
 def test_a_write_that_could_not_land_is_refused(kernels):
     memory = np.zeros(5)
-    with pytest.raises(ValueError, match="inputs 'x' and 'y' are both written to, but share memory"):
+    with pytest.raises(
+        ValueError, match="inputs 'x' and 'y' are both written to, but share memory"
+    ):
         kernels.swap(memory[1:], memory[:-1])
     with pytest.raises(ValueError, match="elements overlap each other"):
         kernels.add_in_place(np.lib.stride_tricks.as_strided(memory, (4,), (0,)), y)
@@ -81,17 +83,24 @@ def test_vec_and_optional_in_place(kernels):
     first, second, extra = x.copy(), y.copy(), np.zeros(2)
     negated, count, filled = kernels.negate_all([first, second[::2]], extra)
     assert (negated[0] is first, count, filled is extra) == (True, 2, True)
-    ow.testing.check_output([first, second, extra], [-x, np.array([-10.0, 10, -10, 10]), np.full(2, 7.0)], "all")
+    ow.testing.check_output(
+        [first, second, extra], [-x, np.array([-10.0, 10, -10, 10]), np.full(2, 7.0)], "all"
+    )
     assert kernels.negate_all([first])[2] is None
 
 
 def test_output_pointers(kernels):
-    ow.testing.check_output(kernels.through_pointers(x, 3), [x, np.arange(3, dtype="i4")], "pointers")
+    ow.testing.check_output(
+        kernels.through_pointers(x, 3), [x, np.arange(3, dtype="i4")], "pointers"
+    )
 
 
 def test_wrong_outputs_are_refused(kernels):
     for count in 1, 3:
-        with pytest.raises(ow.OpError, match=f"returns: the kernel returned {count} outputs?, but the op declares 2"):
+        with pytest.raises(
+            ow.OpError,
+            match=f"returns: the kernel returned {count} outputs?, but the op declares 2",
+        ):
             kernels.returns(count)
     with pytest.raises(ow.OpError, match="no_storage: output 'Out' has no storage"):
         kernels.no_storage()
@@ -100,7 +109,9 @@ def test_wrong_outputs_are_refused(kernels):
 def test_every_attr_type_and_its_default(kernels):
     defaults = "1 -1 5000000000 0.5 0.10000000000000001 a, b = c i1 i2 f1 f2.5 wx, wy"
     assert text(kernels.every_attr()) == defaults
-    given = kernels.every_attr(np.False_, np.int8(7), -(2**63), 3, 2**70, "é\0", range(2), np.array([4]), (), ["ü"])
+    given = kernels.every_attr(
+        np.False_, np.int8(7), -(2**63), 3, 2**70, "é\0", range(2), np.array([4]), (), ["ü"]
+    )
     assert text(given) == "0 7 -9223372036854775808 3 1.1805916207174113e+21 é\0 i0 i1 l4 wü"
     assert inspect.signature(kernels.every_attr).parameters["words"].default == ["x,", "y"]
 
@@ -155,7 +166,9 @@ def test_without_infer_functions_outputs_follow_inputs(kernels):
 def test_grad_and_double_grad_ops(kernels):
     cube = kernels.cube
     assert_same(cube.grad(out_grad=y, x=x, factor=2), 6 * x**2 * y)
-    ow.testing.check_output(cube.grad.grad(x, y, x_grad_grad=x, factor=2), [12 * x * y * x, 6 * x**3], "second")
+    ow.testing.check_output(
+        cube.grad.grad(x, y, x_grad_grad=x, factor=2), [12 * x * y * x, 6 * x**3], "second"
+    )
     assert (cube.grad.grad.__name__, cube.grad.grad.grad) == ("cube.grad.grad", None)
 
 
@@ -193,11 +206,18 @@ def test_a_backend_is_chosen_for_one_thread_or_by_the_environment(kernels):
 def test_an_absent_backend_is_refused():
     assert ow.has_backend("cpu", "simd")
     assert not ow.has_backend("cuda", "native")
-    with pytest.raises(ValueError, match="device 'cpu' has no backend 'fast' here; there are cpu:simd"), ow.use_backend("cpu", "fast"):
+    with (
+        pytest.raises(
+            ValueError, match="device 'cpu' has no backend 'fast' here; there are cpu:simd"
+        ),
+        ow.use_backend("cpu", "fast"),
+    ):
         pass
 
 
-@pytest.mark.parametrize("setting", ["OPWRIGHT_BACKEND", "OPWRIGHT_NUM_THREADS", "OPWRIGHT_MAX_ISA"])
+@pytest.mark.parametrize(
+    "setting", ["OPWRIGHT_BACKEND", "OPWRIGHT_NUM_THREADS", "OPWRIGHT_MAX_ISA"]
+)
 def test_a_bad_setting_is_named(setting):
     script = """
         try:

@@ -41,7 +41,9 @@ def test_a_forked_child_runs_parallel_ops_even_while_the_parent_does():
 @pytest.mark.parametrize("openmp_first", [True, False])
 def test_the_pool_brings_no_openmp_and_works_beside_one(openmp_first):
     prelude = "int threads() { int n = 0;\n#pragma omp parallel num_threads(3) reduction(+:n)\n++n;\nreturn n; }"
-    module = ow.load_inline("omp", constant_op("threads()", prelude=prelude), extra_cxx_cflags=["-fopenmp"])
+    module = ow.load_inline(
+        "omp", constant_op("threads()", prelude=prelude), extra_cxx_cflags=["-fopenmp"]
+    )
     script = """
         def theirs(): return int(ow.load_library(sys.argv[1]).answer())
         def ours(): return int(ow.ops.sum(np.ones(1_000_000)))

@@ -10,7 +10,16 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import opwright as ow
-from support.arrays import COMPLEXES, EVERY, FLOATS, bfloat16, moderate, seeds, shapes, special_values
+from support.arrays import (
+    COMPLEXES,
+    EVERY,
+    FLOATS,
+    bfloat16,
+    moderate,
+    seeds,
+    shapes,
+    special_values,
+)
 from support.gradient_cases import CASES, IDS, backward, flat, make_inputs
 
 SHARED = [d for d in EVERY if d not in ("u2", "u4", "u8")]
@@ -37,10 +46,17 @@ def test_type_promotion():
 def test_result_dtypes(name):
     for dtype in set(SHARED) - {np.dtype(bool), *COMPLEXES}:
         x = np.ones(2, dtype)
-        assert f"torch.{getattr(ow.ops, name)(x).dtype}" == str(getattr(torch, name)(to_torch(x)).dtype)
+        assert f"torch.{getattr(ow.ops, name)(x).dtype}" == str(
+            getattr(torch, name)(to_torch(x)).dtype
+        )
 
 
-@given(rng=seeds, shape=shapes(limit=50), dtype=st.sampled_from(FLOATS + COMPLEXES), power=st.floats(-8, -1))
+@given(
+    rng=seeds,
+    shape=shapes(limit=50),
+    dtype=st.sampled_from(FLOATS + COMPLEXES),
+    power=st.floats(-8, -1),
+)
 def test_assert_close_has_pytorchs_defaults(rng, shape, dtype, power):
     expected = np.asarray(moderate(rng, shape, dtype) * 10).astype(dtype)
     actual = np.asarray(expected + expected * 10**power).astype(dtype)
@@ -54,7 +70,9 @@ def test_assert_close_has_pytorchs_defaults(rng, shape, dtype, power):
 
 def norm(function, default_epsilon):
     def call(x, weight, *bias, epsilon=default_epsilon):
-        return function(x, x.shape[-1:] if weight is None else weight.shape, weight, *bias, eps=epsilon)
+        return function(
+            x, x.shape[-1:] if weight is None else weight.shape, weight, *bias, eps=epsilon
+        )
 
     return call
 
@@ -70,7 +88,9 @@ IN_PYTORCH = {
     "imag": lambda x: x * 0,
     "scale": lambda x, scale, bias, bias_after_scale: (x + bias) * scale,
     "concat": lambda x, axis: torch.cat(x, axis),
-    "matmul": lambda x, y, transpose_x=False, transpose_y=False: swapped(x, transpose_x) @ swapped(y, transpose_y),
+    "matmul": lambda x, y, transpose_x=False, transpose_y=False: (
+        swapped(x, transpose_x) @ swapped(y, transpose_y)
+    ),
     "linear": lambda x, weight, bias: F.linear(x, weight.T, bias),
     "layer_norm": norm(F.layer_norm, 1e-5),
     "rms_norm": norm(F.rms_norm, 1e-6),
@@ -98,7 +118,9 @@ def test_gradients_at_kinks_match_autograd(name):
     op = getattr(ow.ops, name)
     inputs = [np.array([0.0, 0, 2, 2]), np.array([0.0, 2, 0, 2])][: len(op.schema.inputs)]
     leaves = [t.requires_grad_() for t in to_torch(inputs)]
-    wanted = torch.autograd.grad((IN_PYTORCH.get(name) or getattr(torch, name))(*leaves).sum(), leaves)
+    wanted = torch.autograd.grad(
+        (IN_PYTORCH.get(name) or getattr(torch, name))(*leaves).sum(), leaves
+    )
     ow.testing.assert_close(backward(name, inputs, {}, np.ones(4)), [g.numpy() for g in wanted])
 
 
@@ -116,9 +138,14 @@ def test_conv2d_sort_and_topk():
     rng = np.random.default_rng(3)
     x, weight, bias = (rng.standard_normal(s) for s in ((2, 6, 11, 9), (4, 3, 3, 2), (4,)))
     geometry = (2, 1), (1, 2), (1, 3), 2
-    ow.testing.assert_close(ow.ops.conv2d(x, weight, bias, *geometry), F.conv2d(*to_torch([x, weight, bias]), *geometry).numpy())
+    ow.testing.assert_close(
+        ow.ops.conv2d(x, weight, bias, *geometry),
+        F.conv2d(*to_torch([x, weight, bias]), *geometry).numpy(),
+    )
     ties = rng.choice([np.nan, -0.0, 0.0, 1, -np.inf], (5, 300))
     for descending in False, True:
         order = torch.argsort(to_torch(ties), stable=True, descending=descending).numpy()
         ow.testing.check_output(ow.ops.argsort(ties, descending=descending), order, "argsort")
-    ow.testing.check_output(ow.ops.topk(x, 3, 2), [t.numpy() for t in torch.topk(to_torch(x), 3, 2)], "topk")
+    ow.testing.check_output(
+        ow.ops.topk(x, 3, 2), [t.numpy() for t in torch.topk(to_torch(x), 3, 2)], "topk"
+    )

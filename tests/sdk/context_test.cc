@@ -60,7 +60,8 @@ TEST(Context, ABackendIsChosenForAScope) {
     on_two_threads([] { EXPECT_STREQ(current_backend(), "reference"); });
   }
   EXPECT_STREQ(current_backend(), "simd");
-  EXPECT_THAT([] { static_cast<void>(use_backend("tpu", "simd")); }, FailsWith("device 'tpu' has no backend"));
+  EXPECT_THAT([] { static_cast<void>(use_backend("tpu", "simd")); },
+              FailsWith("device 'tpu' has no backend"));
 }
 
 TEST(ThreadPool, CoversEachIndexOnceEvenWithManyCallers) {
@@ -81,7 +82,8 @@ TEST(ThreadPool, CoversEachIndexOnceEvenWithManyCallers) {
 
 TEST(ThreadPool, AThrowOnAnyThreadReachesTheCallerAndThePoolGoesOn) {
   for (int round = 0; round < 50; ++round) {
-    EXPECT_THAT([] { on_two_threads([] { OW_THROW("lost ", 1); }); }, FailsWith("lost 1 (at tests/sdk/context_test.cc:"));
+    EXPECT_THAT([] { on_two_threads([] { OW_THROW("lost ", 1); }); },
+                FailsWith("lost 1 (at tests/sdk/context_test.cc:"));
   }
 }
 

@@ -14,7 +14,9 @@ using testing::HasSubstr;
 class Jit : public testing::Test {
  protected:
   BuildOptions relu() const {
-    return {.name = "my_ops", .sources = {OW_SOURCE_DIR "/examples/relu/relu.cc"}, .cache_directory = cache.path()};
+    return {.name = "my_ops",
+            .sources = {OW_SOURCE_DIR "/examples/relu/relu.cc"},
+            .cache_directory = cache.path()};
   }
 
   extension_utils::ScratchDirectory cache{std::filesystem::temp_directory_path()};
@@ -28,7 +30,8 @@ TEST_F(Jit, BuildsLoadsCallsAndComparesAnOpWithNoPython) {
   const Comparison right = compare(result, builtins().op("relu")(x).tensor(), kExact);
   EXPECT_TRUE(right.passed()) << right.message("relu");
   EXPECT_EQ(right.compared, 120'000);
-  EXPECT_THAT(compare(result, x, kExact).message("relu"), HasSubstr("relu: 60000 of 120000 float32 elements differ"));
+  EXPECT_THAT(compare(result, x, kExact).message("relu"),
+              HasSubstr("relu: 60000 of 120000 float32 elements differ"));
 
   EXPECT_THAT([&] { custom_relu(x, 1); }, FailsWith("custom_relu: given 2 arguments"));
   EXPECT_THAT([&] { load(relu()).op("rleu"); }, FailsWith("has no op 'rleu'; it has custom_relu"));
@@ -36,7 +39,8 @@ TEST_F(Jit, BuildsLoadsCallsAndComparesAnOpWithNoPython) {
 }
 
 TEST_F(Jit, ABuildErrorHasTheCompilersOutput) {
-  const BuildOptions options{.name = "bad", .inline_sources = {{"int x = oops;"}}, .cache_directory = cache.path()};
+  const BuildOptions options{
+      .name = "bad", .inline_sources = {{"int x = oops;"}}, .cache_directory = cache.path()};
   EXPECT_THAT([&] { load(options); }, testing::ThrowsMessage<BuildError>(HasSubstr("oops")));
 }
 

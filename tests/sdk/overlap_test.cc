@@ -11,9 +11,13 @@ namespace {
 // Each element of `counting` is its own position, so values tell which memory a view covers.
 TEST(Overlap, ANoIsAlwaysRight) {
   std::mt19937 random(0);  // NOLINT(bugprone-random-generator-seed, cert-msc*): seeded on purpose
-  const auto draw = [&](int low, int high) { return std::uniform_int_distribution(low, high)(random); };
+  const auto draw = [&](int low, int high) {
+    return std::uniform_int_distribution(low, high)(random);
+  };
   const Tensor memory = counting({200});
-  const auto view = [&] { return memory.as_strided({draw(1, 4), draw(1, 4)}, {draw(-12, 12), draw(-3, 3)}, draw(90, 110)); };
+  const auto view = [&] {
+    return memory.as_strided({draw(1, 4), draw(1, 4)}, {draw(-12, 12), draw(-3, 3)}, draw(90, 110));
+  };
   int cleared = 0;
   for (int round = 0; round < 20'000; ++round) {
     const Tensor a = view();
@@ -31,7 +35,8 @@ TEST(Overlap, ANoIsAlwaysRight) {
 TEST(Overlap, InterleavedViewsAreApart) {
   const Tensor memory = counting({48});
   EXPECT_FALSE(may_overlap(memory.as_strided({24}, {2}), memory.as_strided({24}, {2}, 1)));
-  EXPECT_FALSE(may_overlap(memory.as_strided({4, 4}, {12, 1}), memory.as_strided({4, 2, 2}, {12, 2, 1}, 4)));
+  EXPECT_FALSE(
+      may_overlap(memory.as_strided({4, 4}, {12, 1}), memory.as_strided({4, 2, 2}, {12, 2, 1}, 4)));
 }
 
 }  // namespace

@@ -21,6 +21,8 @@ inline Tensor counting(const Shape& shape) {
   return tensor;
 }
 
-inline auto FailsWith(const char* words) { return testing::ThrowsMessage<Error>(testing::HasSubstr(words)); }
+inline auto FailsWith(const char* words) {
+  return testing::ThrowsMessage<Error>(testing::HasSubstr(words));
+}
 
 }  // namespace opwright

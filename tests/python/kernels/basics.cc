@@ -20,7 +20,8 @@ ow::Tensor DenseCopy(const ow::Tensor& x) {
   OW_DISPATCH_ALL_TYPES(x.dtype(), "dense_copy", [&] {
     const data_t* in = x.data<data_t>();
     data_t* y = out.data<data_t>();
-    ow::parallel_for(x.numel(), [&](int64_t begin, int64_t end) { std::copy(in + begin, in + end, y + begin); });
+    ow::parallel_for(
+        x.numel(), [&](int64_t begin, int64_t end) { std::copy(in + begin, in + end, y + begin); });
   });
   return out;
 }
@@ -35,7 +36,8 @@ ow::Tensor Axpy(const ow::Tensor& x, const ow::Tensor& y, float alpha) {
   OW_CHECK(x.shape() == y.shape(), "shapes ", x.shape(), " and ", y.shape(), " differ");
   ow::Tensor out = ow::empty_like(x);
   OW_DISPATCH_FLOATING_TYPES(x.dtype(), "axpy", [&] {
-    for (int64_t i = 0; i < x.numel(); ++i) out.data<data_t>()[i] = alpha * x.data<data_t>()[i] + y.data<data_t>()[i];
+    for (int64_t i = 0; i < x.numel(); ++i)
+      out.data<data_t>()[i] = alpha * x.data<data_t>()[i] + y.data<data_t>()[i];
   });
   return out;
 }
@@ -44,22 +46,27 @@ struct Point {
   int x;
   int y;
 };
-std::ostream& operator<<(std::ostream& stream, Point p) { return stream << '<' << p.x << '|' << p.y << '>'; }
+std::ostream& operator<<(std::ostream& stream, Point p) {
+  return stream << '<' << p.x << '|' << p.y << '>';
+}
 
 void Fail(const std::string& how) {
-  if (how == "pieces") OW_THROW("n=", 3, ' ', 0.1F, ' ', true, ' ', how, ' ', ow::DataType::INT8, ' ', Point{1, 2});
+  if (how == "pieces")
+    OW_THROW("n=", 3, ' ', 0.1F, ' ', true, ' ', how, ' ', ow::DataType::INT8, ' ', Point{1, 2});
   if (how == "bytes") OW_THROW("bad \xff byte");
   if (how == "standard") throw std::out_of_range("off the end");
   if (how == "integer") throw 42;
   if (how == "undefined") ow::Tensor().data<float>();
   OW_CHECK(how != "bare");
-  ow::parallel_for(64, 1, [](int64_t begin, int64_t /*end*/) { OW_CHECK(begin != 63, "in the last range"); });
+  ow::parallel_for(
+      64, 1, [](int64_t begin, int64_t /*end*/) { OW_CHECK(begin != 63, "in the last range"); });
 }
 
 ow::Tensor NestedCount(int64_t n) {
   std::atomic<int64_t> count = 0;
   ow::parallel_for(n, 1, [&](int64_t begin, int64_t end) {
-    for (int64_t i = begin; i < end; ++i) ow::parallel_for(n, 1, [&](int64_t b, int64_t e) { count += e - b; });
+    for (int64_t i = begin; i < end; ++i)
+      ow::parallel_for(n, 1, [&](int64_t b, int64_t e) { count += e - b; });
   });
   return ow::full({}, count.load(), ow::DataType::INT64);
 }
@@ -100,8 +107,16 @@ ow::Tensor OwnAddress() {
 
 OW_BUILD_OP(dense_copy).Inputs({"X"}).Outputs({"Out"}).SetKernelFn(OW_KERNEL(DenseCopy));
 OW_BUILD_OP(address).Inputs({"X"}).Outputs({"Out"}).SetKernelFn(OW_KERNEL(Address));
-OW_BUILD_OP(strided_address).Inputs({"X"}).Outputs({"Out"}).AcceptStrided().SetKernelFn(OW_KERNEL(Address));
-OW_BUILD_OP(aligned_address).Inputs({"X"}).Outputs({"Out"}).AlignInputs<64>().SetKernelFn(OW_KERNEL(Address));
+OW_BUILD_OP(strided_address)
+    .Inputs({"X"})
+    .Outputs({"Out"})
+    .AcceptStrided()
+    .SetKernelFn(OW_KERNEL(Address));
+OW_BUILD_OP(aligned_address)
+    .Inputs({"X"})
+    .Outputs({"Out"})
+    .AlignInputs<64>()
+    .SetKernelFn(OW_KERNEL(Address));
 OW_BUILD_OP(same).Inputs({"X"}).Outputs({"Out"}).SetKernelFn(OW_KERNEL(Same));
 OW_BUILD_OP(axpy)
     .Inputs({"X", "Y"})
@@ -111,7 +126,10 @@ OW_BUILD_OP(axpy)
     .Metadata("family", "blas")
     .SetKernelFn(OW_KERNEL(Axpy));
 OW_BUILD_OP(fail).Attrs({"how: std::string"}).SetKernelFn(OW_KERNEL(Fail));
-OW_BUILD_OP(nested_count).Attrs({"n: int64_t"}).Outputs({"Out"}).SetKernelFn(OW_KERNEL(NestedCount));
+OW_BUILD_OP(nested_count)
+    .Attrs({"n: int64_t"})
+    .Outputs({"Out"})
+    .SetKernelFn(OW_KERNEL(NestedCount));
 OW_BUILD_OP(handshake).Inputs({"Flags"}).SetKernelFn(OW_KERNEL(Handshake));
 OW_BUILD_OP(previous).Inputs({"X"}).Outputs({"Out"}).SetKernelFn(OW_KERNEL(Previous));
 OW_BUILD_OP(from_table).Inputs({"X"}).Outputs({"Out"}).SetKernelFn(OW_KERNEL(FromTable));

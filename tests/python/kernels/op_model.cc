@@ -25,9 +25,9 @@ Tensor text_tensor(const std::string& text) {
   return out;
 }
 
-Tensor EveryAttr(bool flag, int small, int64_t large, float single, double real, const std::string& text,
-                 const std::vector<int>& ints, const Sizes& longs, const std::vector<float>& floats,
-                 const std::vector<std::string>& words) {
+Tensor EveryAttr(bool flag, int small, int64_t large, float single, double real,
+                 const std::string& text, const std::vector<int>& ints, const Sizes& longs,
+                 const std::vector<float>& floats, const std::vector<std::string>& words) {
   std::ostringstream stream;
   stream.precision(17);
   stream << flag << ' ' << small << ' ' << large << ' ' << single << ' ' << real << ' ' << text;
@@ -85,7 +85,8 @@ std::vector<Sizes> HeadShape(Sizes x, int cut) {
   if (x[0] >= 0) x[0] -= cut;
   return {x, {-1}};
 }
-std::vector<ow::DataType> HeadDType(ow::DataType /*x*/, const optional<std::vector<ow::DataType>>& /*unused*/,
+std::vector<ow::DataType> HeadDType(ow::DataType /*x*/,
+                                    const optional<std::vector<ow::DataType>>& /*unused*/,
                                     int /*cut*/, ow::DataType dtype) {
   return {dtype, ow::DataType::INT64};
 }
@@ -94,7 +95,8 @@ Tensor Cube(const Tensor& x, double factor) { return ow::multiply(ow::pow(x, 3),
 Tensor CubeGrad(const Tensor& out_grad, const Tensor& x, double factor) {
   return ow::multiply(ow::multiply(ow::square(x), 3 * factor), out_grad);
 }
-Tensors CubeDoubleGrad(const Tensor& x, const Tensor& out_grad, const Tensor& x_grad_grad, double factor) {
+Tensors CubeDoubleGrad(const Tensor& x, const Tensor& out_grad, const Tensor& x_grad_grad,
+                       double factor) {
   return {ow::multiply(ow::multiply(ow::multiply(x, 6 * factor), out_grad), x_grad_grad),
           CubeGrad(x_grad_grad, x, factor)};
 }
@@ -112,18 +114,26 @@ Tensor SecondOfTransposed(const Tensor& x) {
 
 OW_BUILD_OP(every_attr)
     .Outputs({"Out"})
-    .Attrs({"flag: bool = true", "small: int = -1", "large: int64_t = 5000000000", "single: float = 0.5f",
-            "real: double = 1e-1", "text: std::string = 'a, b = c'", "ints: std::vector<int> = [1, 2]",
-            "longs: std::vector<int64_t> = {}", "floats: std::vector<float> = [1, 2.5]",
+    .Attrs({"flag: bool = true", "small: int = -1", "large: int64_t = 5000000000",
+            "single: float = 0.5f", "real: double = 1e-1", "text: std::string = 'a, b = c'",
+            "ints: std::vector<int> = [1, 2]", "longs: std::vector<int64_t> = {}",
+            "floats: std::vector<float> = [1, 2.5]",
             R"(words: std::vector<std::string> = ["x,", 'y'])"})
     .SetKernelFn(OW_KERNEL(EveryAttr));
-OW_BUILD_OP(sum_and_difference).Inputs({"X", "Y"}).Outputs({"Sum", "Difference"}).SetKernelFn(OW_KERNEL(SumAndDifference));
+OW_BUILD_OP(sum_and_difference)
+    .Inputs({"X", "Y"})
+    .Outputs({"Sum", "Difference"})
+    .SetKernelFn(OW_KERNEL(SumAndDifference));
 OW_BUILD_OP(doubled).Inputs({Vec("X")}).Outputs({Vec("Out")}).SetKernelFn(OW_KERNEL(Doubled));
 OW_BUILD_OP(maybe)
     .Inputs({"X", Optional("Y"), Optional(Vec("Z"))})
     .Outputs({"First", Optional("Second")})
     .SetKernelFn(OW_KERNEL(Maybe));
-OW_BUILD_OP(add_in_place).Inputs({"X", "Y"}).Outputs({"Out"}).SetInplaceMap({{"X", "Out"}}).SetKernelFn(OW_KERNEL(AddInPlace));
+OW_BUILD_OP(add_in_place)
+    .Inputs({"X", "Y"})
+    .Outputs({"Out"})
+    .SetInplaceMap({{"X", "Out"}})
+    .SetKernelFn(OW_KERNEL(AddInPlace));
 OW_BUILD_OP(swap).Inputs({"X", "Y"}).SetKernelFn(OW_KERNEL(Swap));
 OW_BUILD_OP(grow).Inputs({"X"}).SetKernelFn(OW_KERNEL(Grow));
 OW_BUILD_OP(negate_all)
@@ -131,7 +141,11 @@ OW_BUILD_OP(negate_all)
     .Outputs({Vec("Negated"), "Count", Optional("Filled")})
     .SetInplaceMap({{Vec("X"), Vec("Negated")}, {Optional("Extra"), Optional("Filled")}})
     .SetKernelFn(OW_KERNEL(NegateAll));
-OW_BUILD_OP(through_pointers).Inputs({"X"}).Attrs({"count: int"}).Outputs({"Copy", "Counting"}).SetKernelFn(OW_KERNEL(ThroughPointers));
+OW_BUILD_OP(through_pointers)
+    .Inputs({"X"})
+    .Attrs({"count: int"})
+    .Outputs({"Copy", "Counting"})
+    .SetKernelFn(OW_KERNEL(ThroughPointers));
 OW_BUILD_OP(returns).Attrs({"count: int"}).Outputs({"A", "B"}).SetKernelFn(OW_KERNEL(Returns));
 OW_BUILD_OP(no_storage).Outputs({"Out"}).SetKernelFn(OW_KERNEL(NoStorage));
 OW_BUILD_OP(head)
@@ -147,11 +161,22 @@ OW_BUILD_DOUBLE_GRAD_OP(cube)
     .Outputs({ow::New(Grad("X")), Grad(Grad("Out"))})
     .Attrs({"factor: double"})
     .SetKernelFn(OW_KERNEL(CubeDoubleGrad));
-OW_BUILD_OP(cube).Inputs({"X"}).Outputs({"Out"}).Attrs({"factor: double"}).SetKernelFn(OW_KERNEL(Cube));
-OW_BUILD_GRAD_OP(cube).Inputs({Grad("Out"), "X"}).Outputs({Grad("X")}).Attrs({"factor: double"}).SetKernelFn(OW_KERNEL(CubeGrad));
+OW_BUILD_OP(cube)
+    .Inputs({"X"})
+    .Outputs({"Out"})
+    .Attrs({"factor: double"})
+    .SetKernelFn(OW_KERNEL(Cube));
+OW_BUILD_GRAD_OP(cube)
+    .Inputs({Grad("Out"), "X"})
+    .Outputs({Grad("X")})
+    .Attrs({"factor: double"})
+    .SetKernelFn(OW_KERNEL(CubeGrad));
 
 OW_BUILD_OP(which_backend).Outputs({"Out"}).SetKernelFn(OW_KERNEL(AnyBackend));
 OW_BUILD_OP(by_backend).Outputs({"Out"}).SetKernelFn(OW_KERNEL(AnyBackend), "cpu");
 OW_EXTEND_OP(by_backend).SetKernelFn(OW_KERNEL(ReferenceBackend), "cpu:reference");
 OW_BUILD_OP(only_on_cuda).Outputs({"Out"}).SetKernelFn(OW_KERNEL(AnyBackend), "cuda");
-OW_BUILD_OP(second_of_transposed).Inputs({"X"}).Outputs({"Out"}).SetKernelFn(OW_KERNEL(SecondOfTransposed));
+OW_BUILD_OP(second_of_transposed)
+    .Inputs({"X"})
+    .Outputs({"Out"})
+    .SetKernelFn(OW_KERNEL(SecondOfTransposed));

@@ -1,0 +1,80 @@
+# Each target sets up what it needs, under .venv/ and build/.
+SHELL := bash
+PYTHON ?= python3
+BUILD := build/dev
+PYTORCH := build/pytorch
+export PATH := $(CURDIR)/.venv/bin:$(PATH)
+
+# A benchmark's peers should run their best kernels, whatever this shell forces.
+UNFORCED := env -u OPENBLAS_CORETYPE -u OPENBLAS_L2_SIZE
+LESSER_SETS := $(if $(filter x86_64,$(shell uname -m)),avx2 baseline)
+
+.PHONY: demo develop test test-pytorch test-install lint format bench bench-ops wheel clean with-pytorch
+
+demo: develop
+	python examples/relu/demo.py
+
+test: develop
+	ctest --test-dir $(BUILD) --output-on-failure
+	pytest -q -n auto
+	for set in $(LESSER_SETS); do \
+	  OPWRIGHT_MAX_ISA=$$set pytest -q -n auto tests/ops tests/python/test_{arrays,comparing}.py || exit 1; \
+	done
+
+test-pytorch: with-pytorch
+	for set in avx512 $(LESSER_SETS); do \
+	  OPWRIGHT_MAX_ISA=$$set $(PYTORCH)/bin/python -m pytest -q tests/pytorch/test_*.py || exit 1; \
+	done
+
+test-install: wheel
+	scripts/check-install dist/*.whl "git+file://$(CURDIR)"
+
+lint: develop .venv/.lint .venv/.bench
+	scripts/lint $(BUILD)
+
+format: .venv/.lint
+	git ls-files -z '*.h' '*.cc' '*.cu' | xargs -0 clang-format -i
+	ruff check --quiet --fix-only
+	ruff format --quiet
+
+bench: develop .venv/.bench
+	$(UNFORCED) python benchmarks/headline.py
+	$(BUILD)/benchmarks/opwright_bench
+
+bench-ops: with-pytorch
+	$(UNFORCED) $(PYTORCH)/bin/python benchmarks/builtin_ops.py $(OPS)
+
+# An editable install whose CMake tree also holds the C++ tests. It rebuilds only what changed.
+develop: .venv/.test
+	scripts/install-system-packages
+	pip install --quiet --no-build-isolation --editable . -Cbuild-dir=$(BUILD) \
+	  -Ccmake.define.OPWRIGHT_TESTS=ON -Ccmake.define.OPWRIGHT_WERROR=$(if $(CI),ON,OFF)
+
+wheel: .venv/.build
+	rm -rf dist
+	pip wheel --quiet --no-build-isolation --no-deps --wheel-dir dist . -Cbuild-dir=build/wheel
+
+.venv/.build: pyproject.toml
+	$(PYTHON) -m venv .venv
+	pip install --quiet --upgrade 'pip>=25.1'
+	python -c 'import tomllib; print(*tomllib.load(open("$<", "rb"))["build-system"]["requires"], sep="\n")' > $@.txt
+	pip install --quiet --group build --requirement $@.txt
+	touch $@
+
+.venv/.test .venv/.lint .venv/.bench: .venv/.%: .venv/.build
+	pip install --quiet --group $*
+	touch $@
+
+# PyPI's PyTorch brings gigabytes of CUDA libraries; conda-forge has one for the CPU. NumPy is still
+# PyPI's, whose BLAS is the faster on some CPUs.
+$(PYTORCH)/bin/python: | .venv/.build
+	micromamba create --yes --quiet --prefix $(CURDIR)/$(PYTORCH) --override-channels --channel conda-forge \
+	  python=$$(python -c 'import sys; print(*sys.version_info[:2], sep=".")') \
+	  pip pytorch-cpu ml_dtypes pytest hypothesis
+	$@ -m pip install --quiet --force-reinstall --no-deps numpy
+
+with-pytorch: $(PYTORCH)/bin/python wheel
+	$(PYTORCH)/bin/python -m pip install --quiet --force-reinstall --no-deps dist/*.whl
+
+clean:
+	rm -rf .venv build dist
