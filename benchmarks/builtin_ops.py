@@ -2,8 +2,8 @@
 
 import os
 
-# Idle OpenMP and OpenBLAS threads would otherwise spin for 100 ms or more, on the cores that the next
-# rival needs. With a few milliseconds, they still never sleep between their own library's calls.
+# Idle OpenMP and OpenBLAS threads would otherwise spin for 100 ms or more, on the cores that the
+# next rival needs. With a few milliseconds, they still never sleep between their library's calls.
 os.environ["KMP_BLOCKTIME"] = "5"
 os.environ["OPENBLAS_THREAD_TIMEOUT"] = "23"
 
@@ -88,11 +88,9 @@ def main() -> None:
         print_row([name, *cells])
     means = [statistics.geometric_mean(ratios[name, *c] for name in chosen) for c in columns]
     print_row(["Geometric mean", *(f"{mean:.2f}x" for mean in means)])
-    print(
-        f"\nGeometric mean of all {len(ratios)} cases: {statistics.geometric_mean(ratios.values()):.2f}x;",
-        end=" ",
-    )
-    print(f"{sum(ratio < 0.9 for ratio in ratios.values())} are under 0.9x")
+    mean = statistics.geometric_mean(ratios.values())
+    behind = sum(ratio < 0.9 for ratio in ratios.values())
+    print(f"\nGeometric mean of all {len(ratios)} cases: {mean:.2f}x; {behind} are under 0.9x")
 
     print_header("Worst cases", "opwright", "NumPy", "PyTorch", "Ratio")
     for key in sorted(ratios, key=ratios.__getitem__)[:10]:

@@ -128,7 +128,7 @@ def time_ops() -> None:
     i, j = rng.integers(-10_000, 10_000, (2, 16, 5632), dtype=np.int32)
     names = {"np": np, "ops": ow.ops, "x": x, "y": y, "i": i, "j": j, "mask": x > y}
     for title, call in [
-        ("`lcm`, int32, 16×5632", "lcm(i, j)"),
+        ("`lcm`, int32, 16 by 5632", "lcm(i, j)"),
         ("`where`, 16M float32", "where(mask, x, y)"),
         ("`add`, 16M float32", "add(x, y)"),
     ]:
@@ -144,13 +144,10 @@ def print_footprints() -> None:
         python_output(f"{setup}; before = {peak}; {check}(a, b); print({peak} - before)") / 1024
         for check in ("ow.testing.assert_close", "np.testing.assert_allclose")
     ]
-    print(
-        f"\nPeak memory added by comparing 16M float32: {growth[0]:.2f} MB; NumPy {growth[1]:.0f} MB"
-    )
-    script = "import time, numpy; t = time.perf_counter(); import opwright; print(time.perf_counter() - t)"
-    print(
-        f"`import opwright` after NumPy: {spell(in_turns({'': lambda: python_output(script)}, 9)[''])}"
-    )
+    print(f"\nPeak memory added by comparing 16M: {growth[0]:.2f} MB; NumPy {growth[1]:.0f} MB")
+    script = "import numpy, time; t = time.time(); import opwright; print(time.time() - t)"
+    seconds = in_turns({"import": lambda: python_output(script)}, 9)["import"]
+    print(f"`import opwright` after NumPy: {spell(seconds)}")
 
 
 def main() -> None:

@@ -1,7 +1,7 @@
-"""Each built-in op, and the same job in NumPy and PyTorch. An empty entry means that the peer has none.
+"""Each built-in op, and the same job in NumPy and PyTorch, where they have it.
 
-x and y are float32 matrices, p is a positive one, z is complex64, i and j are int32 (j is not 0),
-s holds shift counts, m and k are bool, and n is the side. In the strided run all of these are views.
+x and y are float32 matrices of side n, p is a positive one, z is complex64, i and j are int32
+(j is not 0), s holds shift counts, and m and k are bool. In the strided run all are views.
 """
 
 CASES: dict[str, tuple[str, str, str]] = {}

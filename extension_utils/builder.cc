@@ -49,7 +49,20 @@ class Builder {
 
   BuildResult run() {
     compiler_ = cache_.get(probe_step(commands_.host_compiler()));
-    result_.library = cache_.get(link_step(compile_all())).path;
+    const Artifact library = cache_.get(link_step(compile_all()));
+    result_.library = library.path;
+    const Words command = commands_.link({});
+    const Words folders = commands_.library_search_path();
+    for (const Dependency& input : library.dependencies) {
+      if (!input.path.ends_with(".so")) continue;
+      const auto holds = [&](const std::string& folder) {
+        return fs::path(input.path).parent_path() == fs::path(folder + "/").parent_path();
+      };
+      if (std::ranges::any_of(folders, holds) ||
+          std::ranges::find(command, input.path) != command.end()) {
+        result_.shared_libraries.emplace_back(input.path);
+      }
+    }
     return std::move(result_);
   }
 
@@ -75,7 +88,7 @@ class Builder {
     step.stem = source.path.filename().native().substr(0, 128);
     step.extension = ".o";
     step.inputs.push_back(source.path);
-    if (source.language == Language::kCuda) step.inputs.push_back(commands_.cuda().value().nvcc);
+    if (source.language == Language::kCuda) step.inputs.push_back(commands_.cuda().nvcc);
     step.run = [this, &source](const fs::path& output) { return compile(source, output); };
     return step;
   }
@@ -102,7 +115,7 @@ class Builder {
     for (std::string& file : files) file = plain.restore(file);
     Words search_path = parse_search_path(read_file(compiler_.path).value_or(""));
     if (is_cuda) append(search_path, commands_.cuda_search_path());
-    return compile_inputs(files, search_path);
+    return compile_inputs(files, search_path, forced_includes(command));
   }
 
   std::vector<Artifact> compile_all() {
@@ -111,7 +124,7 @@ class Builder {
     for (size_t i = 0; i < sources_.size(); ++i) {
       Step step = compile_step(sources_[i]);
       if (auto object = cache_.find(step)) {
-        objects[i] = *object;
+        objects[i] = std::move(*object);
       } else {
         missing.emplace_back(i, std::move(step));
       }
@@ -166,7 +179,7 @@ class Builder {
 
   ToolOutput execute(const std::string& purpose, const Words& command) {
     {
-      const std::lock_guard lock(mutex_);
+      const std::scoped_lock lock(mutex_);
       ++result_.commands_run;
       if (options_.log) options_.log(spell_command(command));
     }
@@ -174,7 +187,7 @@ class Builder {
   }
 
   void note_warnings(const std::string& text) {
-    const std::lock_guard lock(mutex_);
+    const std::scoped_lock lock(mutex_);
     if (result_.warnings.find(text) == std::string::npos) result_.warnings += text;
   }
 

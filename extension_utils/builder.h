@@ -8,6 +8,7 @@ namespace opwright::extension_utils {
 struct BuildResult {
   std::filesystem::path library;  // in the cache; its name changes with its content
   std::string warnings;           // what the tools printed; empty if they did not run
+  Paths shared_libraries;         // those that it links against, apart from the toolchain's
   int commands_run = 0;
 };
 

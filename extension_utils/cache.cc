@@ -71,6 +71,7 @@ std::optional<Artifact> Cache::look_up(const Step& step, Dependencies& dependenc
     if (outdated) publish_text(manifest, serialize(dependencies));
   } catch (const BuildError&) {  // NOLINT(bugprone-empty-catch): a read-only cache only rehashes
   }
+  artifact.dependencies = std::move(dependencies);
   return artifact;
 }
 
@@ -81,9 +82,9 @@ std::optional<Artifact> Cache::find(const Step& step) const {
 
 Artifact Cache::get(const Step& step) const {
   Dependencies dependencies;
-  if (auto artifact = look_up(step, dependencies)) return *artifact;
+  if (auto artifact = look_up(step, dependencies)) return std::move(*artifact);
   const BuildLock lock(prepare(directory_ / "locks") / digest_of(step.identity), step.stem);
-  if (auto artifact = look_up(step, dependencies)) return *artifact;
+  if (auto artifact = look_up(step, dependencies)) return std::move(*artifact);
   return run_until_stable(step, std::move(dependencies));
 }
 
@@ -111,6 +112,7 @@ Artifact Cache::run_until_stable(const Step& step, Dependencies before) const {
       // A file that exists may be loaded somewhere, and is as good as ours.
       if (access(artifact.path.c_str(), R_OK) != 0) publish(output, artifact.path);
       publish_text(manifest_path(step), serialize(after));
+      artifact.dependencies = std::move(after);
       return artifact;
     }
     before = std::move(after);

@@ -29,6 +29,7 @@ struct Step {
 struct Artifact {
   Digest key;
   std::filesystem::path path;
+  Dependencies dependencies = {};
 };
 
 class Cache {

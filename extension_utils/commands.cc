@@ -56,7 +56,10 @@ Commands::Commands(const BuildOptions& options, Includes includes, bool with_cud
     }
     append(key == "nvcc" ? cuda_flags_ : cxx_flags_, flags);
   }
-  for (Words* flags : {&cxx_flags_, &cuda_flags_, &link_flags_}) std::erase(*flags, "");
+  for (Words* flags : {&cxx_flags_, &cuda_flags_, &link_flags_}) {
+    // -MMD would leave system headers out of the list that the cache relies on.
+    std::erase_if(*flags, [](const std::string& flag) { return flag.empty() || flag == "-MMD"; });
+  }
   if (with_cuda) cuda_ = find_cuda_toolkit();
 }
 
@@ -85,14 +88,14 @@ Words Commands::host_flags(Language language) const {
     });
   }
   append(command, {"-isystem", includes_.eigen});
-  if (cuda_) append(command, {"-isystem", cuda_->include_directory});
+  if (has_cuda()) append(command, {"-isystem", cuda_.include_directory});
   return command;
 }
 
 Words Commands::host_compiler() const { return host_flags(Language::kCxx); }
 
 Words Commands::nvcc(const Spelling& spell) const {
-  Words command{cuda_.value().nvcc, "-Xcompiler=-fPIC,-fvisibility=hidden,-ffp-contract=off"};
+  Words command{cuda_.nvcc, "-Xcompiler=-fPIC,-fvisibility=hidden,-ffp-contract=off"};
   // nvcc complains of an option that is given twice.
   if (!has_flag(cuda_flags_, {"-ccbin", "--compiler-bindir"})) {
     append(command, {"-ccbin", spell(compiler_program(compiler_))});
@@ -141,8 +144,8 @@ Words Commands::link(const Paths& objects) const {
     append(command, {"-L" + folder, "-Xlinker", "-rpath=" + folder});
   }
   append(command, link_flags_);
-  if (cuda_) {
-    append(command, {"-L" + cuda_->static_runtime.parent_path().native(), cuda_->static_runtime,
+  if (has_cuda()) {
+    append(command, {"-L" + cuda_.static_runtime.parent_path().native(), cuda_.static_runtime,
                      "-ldl", "-lrt", "-pthread"});
   }
   return command;
@@ -152,6 +155,12 @@ Words Commands::cuda_search_path() const {
   Words folders = values_of(cuda_flags_, "-I");
   append(folders, values_of(cuda_flags_, "-isystem"));
   return folders;
+}
+
+Words forced_includes(const Words& command) {
+  Words names = values_of(command, "-include");
+  append(names, values_of(command, "-imacros"));
+  return names;
 }
 
 Words Commands::library_search_path() const { return values_of(link({}), "-L"); }

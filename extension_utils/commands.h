@@ -1,8 +1,6 @@
 // Turns options into command lines. The user's flags follow ours, and so override them.
 #pragma once
 
-#include <optional>
-
 #include "extension_utils/cuda_toolkit.h"
 #include "extension_utils/includes.h"
 #include "extension_utils/sources.h"
@@ -23,12 +21,13 @@ class Commands {
   Words compile(const Source& source, const Spelling& spell = as_is) const;
   Words link(const Paths& objects) const;
 
-  const std::optional<CudaToolkit>& cuda() const { return cuda_; }
+  const CudaToolkit& cuda() const { return cuda_; }
   // Where nvcc looks for headers, beyond where the host compiler does.
   Words cuda_search_path() const;
   Words library_search_path() const;
 
  private:
+  bool has_cuda() const { return !cuda_.nvcc.empty(); }
   Words host_flags(Language language) const;
   Words nvcc(const Spelling& spell) const;
   Words include_flags(const Spelling& spell) const;
@@ -39,11 +38,13 @@ class Commands {
   Words cxx_flags_;
   Words cuda_flags_;
   Words link_flags_;
-  std::optional<CudaToolkit> cuda_;
+  CudaToolkit cuda_;  // empty unless a source needs it
 };
 
 // Whether the command's meaning depends on the CPU that runs it.
 bool targets_native(const Words& command);
+// The headers that the command names itself.
+Words forced_includes(const Words& command);
 // The files that the command takes more arguments from.
 Paths response_files(const Words& command);
 

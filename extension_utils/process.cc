@@ -72,7 +72,7 @@ ToolOutput run_tool(const std::string& purpose, const Words& command, const Word
   const pid_t child = spawn(command, environment_with(settings), out.get(), err.get());
   int status = 0;
   if (TEMP_FAILURE_RETRY(waitpid(child, &status, 0)) < 0)
-    fail_on_file("wait for", command[0], errno);
+    throw BuildError("cannot learn how " + purpose + " ended, since this process ignores SIGCHLD");
 
   ToolOutput output{contents_of(out), contents_of(err)};
   if (status == 0) return output;

@@ -130,7 +130,7 @@ Words parse_depfile(std::string_view text) {
   return files;
 }
 
-Dependencies compile_inputs(const Words& files, const Words& search_path) {
+Dependencies compile_inputs(const Words& files, const Words& search_path, const Words& forced) {
   Names roots(search_path.begin(), search_path.end());
   // Compilers shorten the paths of system headers, so both spellings are tried.
   Names spellings = roots;
@@ -140,6 +140,9 @@ Dependencies compile_inputs(const Words& files, const Words& search_path) {
   }
   Dependencies dependencies;
   Watches watches;
+  for (const std::string& name : forced) {
+    if (!name.starts_with('/')) watches.add(".", name);
+  }
   Names names;
   for (const std::string& file : files) {
     dependencies.push_back({file});

@@ -95,7 +95,7 @@ std::pair<Tensor, Tensor> binary_grad(const Tensor& x, const Tensor& y, const Te
 }  // namespace opwright::ops
 
 #define OW_ELEMENTWISE(name, doc) \
-  OW_BUILD_OP_OF_ORDER(#name, 0).Doc(doc).Elementwise().AcceptNumbers().Outputs({"Out"})
+  OW_BUILTIN_OF_ORDER(#name, 0).Doc(doc).Elementwise().AcceptNumbers().Outputs({"Out"})
 #define OW_UNARY_WITHOUT_KERNEL(name, F, doc) \
   OW_ELEMENTWISE(name, doc).Inputs({"X"}).SetInferDtypeFn(OW_INFER_DTYPE(infer_dtype<F, DataType>))
 #define OW_UNARY(name, F, doc) \

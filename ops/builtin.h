@@ -25,11 +25,11 @@ DataType working_dtype(DataType dtype);
 
 }  // namespace opwright::ops
 
+#define OW_BUILTIN_OF_ORDER(name, order) \
+  OW_BUILD_OP_OF_ORDER(name, order).AcceptStrided().KeepsNoTensors()
+#define OW_BUILTIN_GRAD(name) OW_BUILTIN_OF_ORDER(#name, 1)
 #define OW_BUILTIN(name, doc)                                          \
-  OW_BUILD_OP_OF_ORDER(#name, 0)                                       \
+  OW_BUILTIN_OF_ORDER(#name, 0)                                        \
       .Doc(doc)                                                        \
-      .AcceptStrided()                                                 \
       .SetInferShapeFn(OW_INFER_SHAPE(::opwright::ops::unknown_shape)) \
       .SetInferDtypeFn(OW_INFER_DTYPE(::opwright::ops::unknown_dtype))
-
-#define OW_BUILTIN_GRAD(name) OW_BUILD_OP_OF_ORDER(#name, 1).AcceptStrided()

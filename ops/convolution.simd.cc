@@ -100,7 +100,7 @@ void convolve(const Convolution& c, const T* x, const T* weight, const T* bias, 
   const int64_t bands = (c.down.output - 1) / band_rows + 1;
   const int64_t band_size = depth * band_rows * c.across.output;
   const int64_t grain = 16 * kDefaultGrain / (band_size * (c.filters + 16) + 1);
-  parallel_for(c.images * c.groups * bands, grain, [&](int64_t begin, int64_t end) {
+  parallel_for(c.images * c.groups * bands, Grain{grain}, [&](int64_t begin, int64_t end) {
     const std::unique_ptr<T[]> patches(new T[band_size]);
     for (int64_t i = begin; i < end; ++i) {
       const int64_t unit = i / bands;  // an image's group
@@ -134,9 +134,10 @@ Tensor conv2d_kernel(const Tensor& x, const Tensor& weight, const optional<Tenso
   const Tensor inputs[] = {dense(x), dense(weight), dense(bias.get_value_or({}))};
   Tensor out = empty({x.dim(0), weight.dim(0), geometry.down.output, geometry.across.output},
                      working_dtype(dtype));
+  if (out.numel() == 0) return as_dtype(out, dtype);
   if (use_reference()) {
     reference::conv2d(out, geometry, inputs[0], inputs[1], inputs[2]);
-  } else if (out.numel() != 0) {
+  } else {
     OW_DISPATCH_FLOATING_TYPES(out.dtype(), "the op", [&] {
       convolve(geometry, inputs[0].data<data_t>(), inputs[1].data<data_t>(),
                static_cast<const data_t*>(inputs[2].data()), out.data<data_t>());

@@ -64,7 +64,7 @@ Tensor generate(const Shape& shape, DataType dtype, int64_t cost, const Element&
   const Tensor flat = out.view(out.numel());
   const bool direct =
       dtype == dtype_of<T> || (is_integer(dtype) && is_integer(dtype_of<T>) && size_of(dtype) == 8);
-  parallel_for(out.numel(), kDefaultGrain / cost, [&](int64_t begin, int64_t end) {
+  parallel_for(out.numel(), Grain{kDefaultGrain / cost}, [&](int64_t begin, int64_t end) {
     T buffer[kBlock];
     const Element own = element;
     for (; begin < end; begin += kBlock) {
@@ -93,24 +93,29 @@ Tensor arange_kernel(Scalar first, const optional<Scalar>& given_stop, Scalar st
   const auto check_ends = [&](bool fit) {
     OW_CHECK_VALUE(fit, "the range from ", start, " to ", stop, " does not fit in ", dtype);
   };
+  const auto in_reals = [&](int64_t count) {
+    return generate<double>(count, dtype, 1,
+                            [=](int64_t i) { return from + static_cast<double>(i) * by; });
+  };
   if (real) {
     const int64_t count = steps > 0 ? static_cast<int64_t>(steps) : 0;
     check_ends(count == 0 ||
                (holds_number(dtype, from) && holds_number(dtype, from + (steps - 1) * by)));
-    return generate<double>(count, dtype, 1,
-                            [=](int64_t i) { return from + static_cast<double>(i) * by; });
+    return in_reals(count);
   }
   const Wide span = whole(stop) - whole(start) + whole(step) + (by > 0 ? -1 : 1);
   const auto count = static_cast<int64_t>(simd::max<Wide>(span / whole(step), 0));
-  check_ends(count == 0 || (holds(dtype, whole(start)) &&
-                            holds(dtype, whole(start) + (count - 1) * whole(step))));
+  const Wide last = whole(start) + (count - 1) * whole(step);
+  check_ends(count == 0 || (holds(dtype, whole(start)) && holds(dtype, last)));
   const auto element = [base = start.to<uint64_t>(), delta = step.to<uint64_t>()](int64_t i) {
     return base + i * delta;
   };
-  const bool past_int64 =
-      !holds(DataType::INT64, whole(start)) || !holds(DataType::INT64, whole(stop));
-  return past_int64 ? generate<uint64_t>(count, dtype, 1, element)
-                    : generate<int64_t>(count, dtype, 1, element);
+  const auto ends_fit = [&](DataType wide) {
+    return holds(wide, whole(start)) && holds(wide, last);
+  };
+  if (ends_fit(DataType::INT64)) return generate<int64_t>(count, dtype, 1, element);
+  if (ends_fit(DataType::UINT64)) return generate<uint64_t>(count, dtype, 1, element);
+  return in_reals(count);
 }
 
 // SplitMix64's output function. Hashing the position makes the stream independent of threads.

@@ -14,7 +14,7 @@ void check_out_grad(const Tensor& out_grad, Dims output_shape) {
                  ", but the output has ", output_shape);
 }
 
-Tensor gradient_for(const Tensor& input, const Tensor& gradient) {
+Tensor gradient_for(const Tensor& input, const Tensor& gradient, DataType otherwise) {
   std::vector<int64_t> axes;
   const int added = gradient.ndim() - input.ndim();
   for (int axis = 0; axis < gradient.ndim(); ++axis) {
@@ -22,7 +22,8 @@ Tensor gradient_for(const Tensor& input, const Tensor& gradient) {
   }
   const Tensor summed = axes.empty() ? gradient : reshaped(sum(gradient, axes), input.dims());
   const bool differentiable = is_floating(input.dtype()) || is_complex(input.dtype());
-  return differentiable ? as_dtype(summed, input.dtype()) : summed;
+  const DataType dtype = differentiable ? input.dtype() : otherwise;
+  return dtype == DataType::UNDEFINED ? summed : as_dtype(summed, dtype);
 }
 
 Tensor own_gradient_for(const Tensor& input, const Tensor& gradient) {

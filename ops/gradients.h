@@ -11,7 +11,9 @@ namespace opwright::ops {
 void check_out_grad(const Tensor& out_grad, Dims output_shape);
 
 // Turns the gradient of a broadcast, promoted copy of `input` into the gradient of `input`.
-Tensor gradient_for(const Tensor& input, const Tensor& gradient);
+// That of an integer input stays in floating point: in `otherwise`, if that is given.
+Tensor gradient_for(const Tensor& input, const Tensor& gradient,
+                    DataType otherwise = DataType::UNDEFINED);
 
 // The same, but never `gradient` itself, since callers often change gradients in place.
 Tensor own_gradient_for(const Tensor& input, const Tensor& gradient);
@@ -22,7 +24,7 @@ struct GradientPlan {
   DataType dtype;   // of the operands
   DataType result;  // wider if the elements are still to be summed
 
-  Tensor finish(const Tensor& elements) const { return gradient_for(operand, elements); }
+  Tensor finish(const Tensor& elements) const { return gradient_for(operand, elements, dtype); }
 };
 
 GradientPlan plan_gradient(const Tensor& out_grad, std::initializer_list<const Tensor*> operands,

@@ -62,7 +62,7 @@ template <typename T>
 void take_as(Grid<T> out, Grid<const T> x, Grid<const int64_t> indices, int64_t rows,
              int64_t inners) {
   const bool whole_rows = indices.inner_step == 0 && x.inner_step == 1 && inners > 1;
-  parallel_for(rows, kDefaultGrain / 2 / inners, [=](int64_t begin, int64_t end) {
+  parallel_for(rows, Grain{kDefaultGrain / 2 / inners}, [=](int64_t begin, int64_t end) {
     for (int64_t outer = begin / out.size, first = begin % out.size; begin < end;
          ++outer, first = 0) {
       const int64_t last = std::min(out.size, first + end - begin);
@@ -107,7 +107,7 @@ void put(Tensor out, const Tensor& indices, const Tensor& values) {
     const Grid<T> to(out);
     const Grid<const T> from(values);
     const Grid<const int64_t> at(indices);
-    parallel_for(out.dim(0), kDefaultGrain / 2 / (at.size * inners),
+    parallel_for(out.dim(0), Grain{kDefaultGrain / 2 / (at.size * inners)},
                  [=](int64_t begin, int64_t end) {
                    for (int64_t outer = begin; outer < end; ++outer) {
                      for (int64_t j = 0; inners == 1 && j < at.size; ++j)
@@ -157,6 +157,11 @@ Tensor put_along_kernel(const Tensor& x, const Tensor& indices, const Tensor& va
                         int64_t given_axis) {
   const int axis = x.dims().normalize_axis(given_axis);
   const Shape shape = with_size(x.dims(), axis, shape_along(x, indices, axis)[axis]);
+  Shape spread = shape;
+  OW_CHECK_VALUE(spread.broadcast_with(indices.dims()) && spread.broadcast_with(values.dims()) &&
+                     spread == Dims(shape),
+                 "inputs 'indices' and 'values' have shapes ", indices.dims(), " and ",
+                 values.dims(), ", but for shape ", x.dims(), " both must broadcast to ", shape);
   OW_CHECK_DTYPE(kind_of(result_type(x, values)) == kind_of(x.dtype()), "input 'values' has dtype ",
                  values.dtype(), ", but 'x' has ", x.dtype(), "; cast one of them");
   const Tensor positions = expanded(checked_indices(indices, x, axis), shape);

@@ -85,7 +85,7 @@ OW_BUILTIN(concat, "Joins a list of arrays along an axis that they have.")
 OW_BUILTIN_GRAD(concat)
     .Inputs({Vec("X"), Grad("Out")})
     .Outputs({Grad(Vec("X"))})
-    .Attrs({"axis: int64_t = 0"})
+    .Attrs({"axis: int64_t"})
     .SetKernelFn(OW_KERNEL(concat_grad));
 OW_BUILTIN(stack, "Joins a list of arrays of one shape along a new axis.")
     .Inputs({Vec("X")})

@@ -84,7 +84,7 @@ void visit_lines(int axis, int64_t cost, std::initializer_list<LineOperand> inpu
   const int64_t batches = ((outers - 1) / batch_outers + 1) * across;
   const int64_t work = batch_outers * batch_inners * length * cost;
 
-  parallel_for(batches, kDefaultGrain / work, [&](int64_t begin, int64_t end) {
+  parallel_for(batches, Grain{kDefaultGrain / work}, [&](int64_t begin, int64_t end) {
     Stage stages[kMaxLineOperands];
     std::copy_n(plans, count, stages);
     for (int64_t number = begin; number < end; ++number) {

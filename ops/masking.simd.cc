@@ -52,7 +52,7 @@ class Selection {
 
   template <typename Visit>
   void for_each_block(const Visit& visit) const {
-    parallel_for(size_ / kBlock + 1, 8, [&](int64_t begin, int64_t end) {
+    parallel_for(size_ / kBlock + 1, Grain{8}, [&](int64_t begin, int64_t end) {
       for (int64_t block = begin; block < end; ++block)
         visit(block, block * kBlock, std::min((block + 1) * kBlock, size_));
     });

@@ -28,7 +28,10 @@ struct Product {
     b = y.ndim() == 1 ? reshaped(y, {y.numel(), 1}) : transpose_y ? swap_last_axes(y) : y;
     OW_CHECK_VALUE(a.dim(-1) == b.dim(-2), "shapes ", x.dims(), " and ", y.dims(),
                    " cannot be multiplied: the inner sizes are ", a.dim(-1), " and ", b.dim(-2));
-    matrix_shape = shape = broadcast_shapes({batch_of(a), batch_of(b)});
+    shape = batch_of(a);
+    OW_CHECK_VALUE(shape.broadcast_with(batch_of(b)), "shapes ", x.dims(), " and ", y.dims(),
+                   " cannot be multiplied: the axes before the last two do not broadcast");
+    matrix_shape = shape;
     matrix_shape.push_back(a.dim(-2));
     matrix_shape.push_back(b.dim(-1));
     if (x.ndim() > 1) shape.push_back(a.dim(-2));
@@ -73,7 +76,7 @@ void multiply_in_tiles(const Tensor& a, const Tensor& b, Tensor& out) {
   const int64_t across = (columns - 1) / tile_columns + 1;
   const int64_t tiles = ((rows - 1) / tile_rows + 1) * across;
   const int64_t grain = 16 * kDefaultGrain / (tile_rows * tile_columns * depth + 4096);
-  parallel_for(count_of(batch_of(out)) * tiles, grain, [&](int64_t begin, int64_t end) {
+  parallel_for(count_of(batch_of(out)) * tiles, Grain{grain}, [&](int64_t begin, int64_t end) {
     for (int64_t i = begin; i < end; ++i) {
       const int64_t row = i % tiles / across * tile_rows;
       const int64_t column = i % across * tile_columns;
@@ -114,9 +117,7 @@ struct FromParts {
 
 // In the working dtype, or a wider one.
 Tensor multiply_matrices(const Tensor& a, const Tensor& b, const Shape& shape, DataType result) {
-  if (use_reference())
-    return reference::matmul(as_dtype(a, result), as_dtype(b, result), shape,
-                             working_dtype(result));
+  if (use_reference()) return reference::matmul(a, b, shape, working_dtype(result));
   const DataType dtype =
       is_integer(result) && size_of(result) < 4 ? DataType::INT32 : working_dtype(result);
   if (count_of(shape) == 0 || a.dim(-1) == 0) return zeros(shape, dtype);
@@ -148,7 +149,8 @@ Tensor multiply_matrices(const Tensor& a, const Tensor& b, const Shape& shape, D
 }
 
 Tensor unrounded(const Product& p) {
-  return multiply_matrices(p.a, p.b, p.matrix_shape, p.dtype).view(p.shape);
+  return multiply_matrices(as_dtype(p.a, p.dtype), as_dtype(p.b, p.dtype), p.matrix_shape, p.dtype)
+      .view(p.shape);
 }
 
 Tensor matmul_kernel(const Tensor& x, const Tensor& y, bool transpose_x, bool transpose_y) {
@@ -186,9 +188,9 @@ std::vector<Tensor> product_grads(const Product& p, const Tensor& x, const Tenso
   const auto times = [](const Tensor& left, const Tensor& right) {
     return unrounded(Product(left, right, false, false, "y"));
   };
-  const auto restore = [](const Tensor& input, const Tensor& seen, const Tensor& gradient,
-                          bool transposed) {
-    const Tensor summed = gradient_for(seen, gradient);
+  const auto restore = [&](const Tensor& input, const Tensor& seen, const Tensor& gradient,
+                           bool transposed) {
+    const Tensor summed = gradient_for(seen, gradient, g.dtype());
     return transposed && input.ndim() > 1 ? swap_last_axes(summed).clone()
                                           : reshaped(summed, input.dims());
   };
@@ -225,7 +227,7 @@ OW_BUILTIN(matmul,
 OW_BUILTIN_GRAD(matmul)
     .Inputs({"X", "Y", Grad("Out")})
     .Outputs({Grad("X"), Grad("Y")})
-    .Attrs({"transpose_x: bool = false", "transpose_y: bool = false"})
+    .Attrs({"transpose_x: bool", "transpose_y: bool"})
     .SetKernelFn(OW_KERNEL(matmul_grad));
 
 OW_BUILTIN(linear, "x @ weight + bias. As in Paddle, the weight's shape is (in, out).")

@@ -17,20 +17,37 @@ template <typename T>
 struct Standardiser {
   using V = simd::Vector<T>;
 
-  // The mean is kept in two parts, so that a large one costs the deviations no digits.
+  static constexpr bool kSingle = sizeof(T) == 4;
+
+  // A row whose squares over- or underflow is measured again, in a unit that is a power of two.
   Standardiser(const T* x, int64_t length, double epsilon, bool centred) {
-    const auto count = static_cast<double>(length);
-    if (centred) {
-      mean = static_cast<T>(row_sum(length, [](V v) { return v; }, x) / count);
-      mean_rest = static_cast<T>(row_sum(length, [&](V v) { return v - mean; }, x) / count);
+    double variance = measure(x, length, centred);
+    const bool too_small =
+        variance + epsilon < (kSingle ? 0x1p-100 : 0x1p-900) && math::abs(mean) < 1;
+    if (too_small || variance - variance != 0) {
+      const double factor = kSingle ? 0x1p80 : 0x1p600;
+      unit = static_cast<T>(too_small ? factor : 1 / factor);
+      variance = measure(x, length, centred);
+      if (variance == 0) mean = (mean + std::exchange(mean_rest, 0)) / std::exchange(unit, 1);
     }
-    const double squares = row_sum(length, [&](V v) { return deviation(v) * deviation(v); }, x);
-    scale = static_cast<T>(1 / math::sqrt(squares / count + epsilon));
+    scale = static_cast<T>(1 / math::sqrt(variance + epsilon * unit * unit));
   }
 
-  V deviation(V v) const { return v - mean - mean_rest; }
+  // Gives the variance. The mean is kept in two parts, so that a large one costs the deviations no
+  // digits.
+  double measure(const T* x, int64_t length, bool centred) {
+    const auto count = static_cast<double>(length);
+    if (centred) {
+      mean = static_cast<T>(row_sum(length, [&](V v) { return v * unit; }, x) / count);
+      mean_rest = static_cast<T>(row_sum(length, [&](V v) { return v * unit - mean; }, x) / count);
+    }
+    return row_sum(length, [&](V v) { return deviation(v) * deviation(v); }, x) / count;
+  }
+
+  V deviation(V v) const { return v * unit - mean - mean_rest; }
   V operator()(V v) const { return deviation(v) * scale; }
 
+  T unit = 1;
   T mean = 0;
   T mean_rest = 0;
   T scale = 0;
@@ -45,6 +62,9 @@ struct Norm {
     require_kind(input, "x", kFloats);
     OW_CHECK_VALUE(epsilon >= 0, "epsilon is ", epsilon, ", but must be at least 0");
     const optional<Tensor>& model = given_weight ? given_weight : given_bias;
+    OW_CHECK_VALUE(!model || (model->ndim() > 0 && model->ndim() <= input.ndim()), "input '",
+                   given_weight ? "weight" : "bias", "' has shape ", model->dims(),
+                   ", but must have that of the last axes of shape ", input.dims());
     const int axis =
         input.dims().normalize_axis(given_axis.get_value_or(model ? -model->ndim() : -1));
     const Dims shape(input.dims().data() + axis, input.ndim() - axis);
@@ -100,8 +120,10 @@ void norm_grad_row(const Norm& norm, const T* x, const T* g, T* x_grad, T* weigh
   const T shift = norm.centred ? mean_product(g) : 0;
   simd::transform(
       length, x_grad,
-      [=](V v, V a, V w) { return (a * w - shift - standard(v) * along) * standard.scale; }, x, g,
-      weight);
+      [=](V v, V a, V w) {
+        return (a * w - shift - standard(v) * along) * standard.scale * standard.unit;
+      },
+      x, g, weight);
 }
 
 Tensor normalise(const Tensor& x, const Norm& norm) {
@@ -182,7 +204,7 @@ OW_BUILTIN(layer_norm,
 OW_BUILTIN_GRAD(layer_norm)
     .Inputs({"X", Optional("Weight"), Optional("Bias"), Grad("Out")})
     .Outputs({Grad("X"), Grad(Optional("Weight")), Grad(Optional("Bias"))})
-    .Attrs({"epsilon: double = 1e-5", "axis: optional<int64_t>"})
+    .Attrs({"epsilon: double", "axis: optional<int64_t>"})
     .SetKernelFn(OW_KERNEL(layer_norm_grad));
 
 OW_BUILTIN(rms_norm,
@@ -194,7 +216,7 @@ OW_BUILTIN(rms_norm,
 OW_BUILTIN_GRAD(rms_norm)
     .Inputs({"X", Optional("Weight"), Grad("Out")})
     .Outputs({Grad("X"), Grad(Optional("Weight"))})
-    .Attrs({"epsilon: double = 1e-6", "axis: optional<int64_t>"})
+    .Attrs({"epsilon: double", "axis: optional<int64_t>"})
     .SetKernelFn(OW_KERNEL(rms_norm_grad));
 
 }  // namespace opwright::ops

@@ -56,9 +56,10 @@ DataType operand_dtype(const Rule& rule, std::initializer_list<const Tensor*> op
   bool all_integral = floating;
   for (const Tensor* operand : operands)
     all_integral &= (kind_of(operand->dtype()) & (kBools | kIntegers)) != 0;
-  const DataType dtype = all_integral
-                             ? DataType::FLOAT32
-                             : result_type_of(operands.size(), [&](size_t i) { return at[i]; });
+  const DataType dtype = all_integral ? DataType::FLOAT32
+                                      : result_type_of(
+                                            operands.size(), [&](size_t i) { return at[i]; },
+                                            rule.operands == Operands::kArithmetic);
   if ((kind_of(dtype) & rule.takes) == 0) {
     const bool blames_y = operands.size() == 2 && (kind_of(at[0]->dtype()) & kind_of(dtype)) == 0;
     OW_CHECK_DTYPE(false, "input '", blames_y ? "y" : "x", "' has dtype ",

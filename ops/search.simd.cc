@@ -51,7 +51,7 @@ struct Search {
 
   Best best_span(int64_t length) const {
     std::vector<Best> spans((length - 1) / kSpan + 1);
-    parallel_for(static_cast<int64_t>(spans.size()), 1, [&](int64_t begin, int64_t end) {
+    parallel_for(static_cast<int64_t>(spans.size()), Grain{1}, [&](int64_t begin, int64_t end) {
       for (int64_t i = begin; i < end; ++i)
         spans[i] = best_block(i * kSpan, std::min((i + 1) * kSpan, length));
     });

@@ -91,9 +91,8 @@ Tensor softmax_grad(const Tensor& y, const Tensor& out_grad, int64_t given_axis)
 }  // namespace
 
 #define OW_SOFTMAX(name, logarithm, doc)                  \
-  OW_BUILD_OP(name)                                       \
+  OW_BUILTIN_OF_ORDER(#name, 0)                           \
       .Doc(doc)                                           \
-      .AcceptStrided()                                    \
       .Inputs({"X"})                                      \
       .Outputs({"Out"})                                   \
       .Attrs({"axis: int64_t = -1"})                      \

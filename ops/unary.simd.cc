@@ -98,19 +98,19 @@ OW_UNARY_WITHOUT_KERNEL(leaky_relu, LeakyRelu, "x where x > 0, else x * negative
     .Attrs({"negative_slope: double = 0.01"})
     .SetKernelFn(OW_KERNEL(unary<LeakyRelu, double>));
 OW_UNARY_GRAD(leaky_relu)
-    .Attrs({"negative_slope: double = 0.01"})
+    .Attrs({"negative_slope: double"})
     .SetKernelFn(OW_KERNEL(unary_grad<LeakyRelu, double>));
 
 OW_UNARY_WITHOUT_KERNEL(gelu, Gelu, "x times the normal distribution function, or its tanh form.")
     .Attrs({"approximate: bool = false"})
     .SetKernelFn(OW_KERNEL(gelu_kernel));
-OW_UNARY_GRAD(gelu).Attrs({"approximate: bool = false"}).SetKernelFn(OW_KERNEL(gelu_grad));
+OW_UNARY_GRAD(gelu).Attrs({"approximate: bool"}).SetKernelFn(OW_KERNEL(gelu_grad));
 
 OW_UNARY_WITHOUT_KERNEL(scale, Scale, "x * scale + bias, or (x + bias) * scale, in the dtype of x.")
     .Attrs({"scale: Scalar = 1", "bias: Scalar = 0", "bias_after_scale: bool = true"})
     .SetKernelFn(OW_KERNEL(scale_kernel));
 OW_UNARY_GRAD(scale)
-    .Attrs({"scale: Scalar = 1", "bias: Scalar = 0", "bias_after_scale: bool = true"})
+    .Attrs({"scale: Scalar", "bias: Scalar", "bias_after_scale: bool"})
     .SetKernelFn(OW_KERNEL(unary_grad<Scale, Scalar, Scalar, bool>));
 
 OW_ELEMENTWISE(cast,

@@ -118,7 +118,7 @@ std::vector<int64_t> section_sizes(const IntArray& sections, int64_t size) {
     const int64_t count = sections[0];
     OW_CHECK_VALUE(count > 0 && size % count == 0 && count <= std::max(size, kMaxEmptyParts),
                    "an axis of size ", size, " does not split into ", count, " equal parts");
-    return std::vector<int64_t>(count, size / count);  // NOLINT(modernize-return-braced-init-list)
+    return std::vector<int64_t>(count, size / count);
   }
   std::vector<int64_t> sizes;
   int64_t left = size;

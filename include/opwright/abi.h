@@ -85,7 +85,7 @@ enum OwValueKind {
   OW_VALUE_BOOL = 2,   /* integer */
   OW_VALUE_INT = 3,    /* integer */
   OW_VALUE_UINT = 4,   /* integer, to be read as unsigned */
-  OW_VALUE_FLOAT = 5,  /* real */
+  OW_VALUE_FLOAT = 5,  /* real; `size` is 4 if it has only a float's digits */
   OW_VALUE_STRING = 6, /* `size` bytes at text */
   OW_VALUE_DTYPE = 7,  /* integer */
   OW_VALUE_DEVICE = 8,

@@ -17,6 +17,7 @@ class Axes {
   Axes(none_t /*all*/) : all_(true) {}
   template <typename Integer, std::enable_if_t<std::is_integral_v<Integer>, int> = 0>
   Axes(Integer axis) : list_(axis) {}
+  Axes(bool keepdims) = delete;  // That goes after the axes.
   Axes(std::initializer_list<int64_t> axes) : list_(axes) {}
   Axes(const std::vector<int64_t>& axes) : list_(axes) {}
   Axes(const IntArray& axes) : list_(axes) {}

@@ -4,6 +4,12 @@
 
 #include <opwright/tensor.h>
 
+// A shape mismatch would otherwise abort the process. This takes effect only if Eigen has not been
+// included yet.
+#if !defined(eigen_assert) && !defined(NDEBUG) && !defined(__CUDACC__)
+#define eigen_assert(condition) OW_CHECK_VALUE(condition, "Eigen's check failed: " #condition)
+#endif
+
 #include <Eigen/Core>
 
 namespace opwright {

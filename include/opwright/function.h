@@ -72,9 +72,9 @@ struct Parameter<std::vector<T>> {
     return items;
   }
   static void write(OwValue& slot, const std::vector<T>& items) {
-    for (uint32_t i = 0; i < slot.size && i < items.size(); ++i) {
-      Parameter<T>::write(slot.items[i], items[i]);
-    }
+    if (items.size() != slot.size)
+      fail(OW_ERROR_RUNTIME, nullptr, 0, "the kernel changed the length of an input list");
+    for (uint32_t i = 0; i < slot.size; ++i) Parameter<T>::write(slot.items[i], items[i]);
   }
 };
 
@@ -86,7 +86,7 @@ struct Parameter<optional<T>> {
     return Parameter<T>::read(slot);
   }
   static void write(OwValue& slot, const optional<T>& value) {
-    if (slot.kind != OW_VALUE_NONE && value) Parameter<T>::write(slot, *value.get_ptr());
+    if (value) Parameter<T>::write(slot, *value.get_ptr());
   }
 };
 
@@ -95,12 +95,20 @@ template <typename T>
 struct Lent {
   OwValue& slot;
   T value = Parameter<T>::read(slot);
-  ~Lent() { Parameter<T>::write(slot, value); }
+  int exceptions = std::uncaught_exceptions();
+  ~Lent() noexcept(false) {
+    if (std::uncaught_exceptions() == exceptions) Parameter<T>::write(slot, value);
+  }
   operator T&() { return value; }
 };
 
 template <typename Declared>
-struct Argument : Parameter<std::remove_cv_t<std::remove_reference_t<Declared>>> {};
+struct Argument : Parameter<Declared> {
+  // A write through such a copy would reach dense arrays alone, even read-only ones.
+  static_assert((Parameter<Declared>::code() & (OW_TYPE_ELEMENT_MASK | OW_TYPE_OUTPUT)) !=
+                    OW_TYPE_TENSOR,
+                "take an input by const reference, or by reference to write to it");
+};
 
 template <typename T>
 struct Argument<const T&> : Parameter<T> {};
@@ -122,7 +130,7 @@ struct Argument<T&> {
 template <typename T, typename = void>
 inline constexpr bool kIsTuple = false;
 template <typename T>
-inline constexpr bool kIsTuple<T, decltype(void(std::tuple_size<T>::value))> = true;
+inline constexpr bool kIsTuple<T, decltype(void(sizeof(std::tuple_size<T>)))> = true;
 
 template <typename T>
 constexpr uint32_t result_code() {
@@ -145,13 +153,13 @@ void add_result(OwResults* results, T result);
 template <typename Tuple, size_t... I>
 void add_each(OwResults* results, Tuple& tuple, std::index_sequence<I...> /*indices*/) {
   using std::get;
-  (add_result(results, get<I>(std::move(tuple))), ...);
+  (add_result(results, std::move(get<I>(tuple))), ...);
 }
 
 template <typename T>
-void add_result(OwResults* results, T result) {
+void add_result(OwResults* results, T result) {  // NOLINT(performance-unnecessary-value-param)
   if constexpr (kIsTuple<T>) {
-    add_each(results, result, std::make_index_sequence<std::tuple_size<T>::value>());
+    add_each(results, result, std::make_index_sequence<std::tuple_size_v<T>>());
   } else if constexpr (kHasValue<T>) {
     const OwValue value = value_of(result);
     check(results->add(results, &value));

@@ -6,6 +6,17 @@
 #include <cstdint>
 #include <type_traits>
 
+// <limits> would add a tenth to every build, and only those who include it can use what we add to
+// it.
+#ifdef __GLIBCXX__
+namespace std {  // NOLINT(bugprone-std-namespace-modification, cert-dcl58-cpp)
+template <typename T>
+struct numeric_limits;
+}
+#else
+#include <limits>
+#endif
+
 namespace opwright {
 namespace detail {
 
@@ -91,13 +102,16 @@ struct Half {
   }
   OW_HOST_DEVICE operator float() const { return Format::decode(x); }
 
-  OW_HOST_DEVICE Half operator-() const {
-    Half negated = *this;
-    negated.x ^= 0x8000U;
-    return negated;
+  OW_HOST_DEVICE Half operator-() const { return from_bits(x ^ 0x8000U); }
+
+  OW_HOST_DEVICE static constexpr Half from_bits(uint16_t bits) {
+    Half half{};
+    half.x = bits;
+    return half;
   }
 };
 
+// NOLINTBEGIN(bugprone-macro-parentheses): `op` is an operator
 #define OW_HALF_OPERATOR(op)                                                        \
   template <typename Format>                                                        \
   OW_HOST_DEVICE Half<Format> operator op(Half<Format> a, Half<Format> b) {         \
@@ -107,6 +121,7 @@ struct Half {
   OW_HOST_DEVICE Half<Format>& operator op## = (Half<Format> & a, const Other& b) { \
     return a = Half<Format>(static_cast<float>(a) op b);                            \
   }
+// NOLINTEND(bugprone-macro-parentheses)
 OW_HALF_OPERATOR(+)
 OW_HALF_OPERATOR(-)
 OW_HALF_OPERATOR(*)
@@ -117,3 +132,42 @@ using float16 = Half<detail::Float16Format>;
 using bfloat16 = Half<detail::BFloat16Format>;
 
 }  // namespace opwright
+
+// Without this, code that is generic in its element type would get zeros for every limit.
+template <typename Format>
+struct std::numeric_limits<opwright::Half<Format>>
+    : std::numeric_limits<decltype(Format::decode(0))> {
+ private:
+  using Half = opwright::Half<Format>;
+  static constexpr int kFraction = Format::kFractionBits;
+  static constexpr int kBias = (1 << (14 - kFraction)) - 1;
+  static constexpr int kInfinity = (2 * kBias + 1) << kFraction;
+
+ public:
+  static constexpr bool is_iec559 = false;
+  static constexpr int digits = kFraction + 1;
+  static constexpr int digits10 = kFraction * 301 / 1000;
+  static constexpr int max_digits10 = digits * 301 / 1000 + 2;
+  static constexpr int min_exponent = 2 - kBias;
+  static constexpr int max_exponent = kBias + 1;
+  static constexpr int min_exponent10 = (min_exponent - 1) * 301 / 1000;
+  static constexpr int max_exponent10 = max_exponent * 301 / 1000;
+
+  OW_HOST_DEVICE static constexpr Half min() { return Half::from_bits(1 << kFraction); }
+  OW_HOST_DEVICE static constexpr Half max() { return Half::from_bits(kInfinity - 1); }
+  OW_HOST_DEVICE static constexpr Half lowest() {
+    return Half::from_bits(0x8000 | (kInfinity - 1));
+  }
+  OW_HOST_DEVICE static constexpr Half epsilon() {
+    return Half::from_bits((kBias - kFraction) << kFraction);
+  }
+  OW_HOST_DEVICE static constexpr Half round_error() {
+    return Half::from_bits((kBias - 1) << kFraction);
+  }
+  OW_HOST_DEVICE static constexpr Half infinity() { return Half::from_bits(kInfinity); }
+  OW_HOST_DEVICE static constexpr Half quiet_NaN() {
+    return Half::from_bits(kInfinity | 1 << (kFraction - 1));
+  }
+  OW_HOST_DEVICE static constexpr Half signaling_NaN() { return Half::from_bits(kInfinity | 1); }
+  OW_HOST_DEVICE static constexpr Half denorm_min() { return Half::from_bits(1); }
+};

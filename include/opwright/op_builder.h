@@ -73,6 +73,9 @@ class OW_HIDDEN OpBuilder {
   OpBuilder& Elementwise() { return add("elementwise", ""); }
   // A plain number may stand for an input. It arrives as a 0-d tensor.
   OpBuilder& AcceptNumbers() { return add("numbers", ""); }
+  // The kernel holds on to no tensor between calls, so it may be given the caller's `out=` buffer
+  // for an allocation, which saves a copy.
+  OpBuilder& KeepsNoTensors() { return add("keeps_no_tensors", ""); }
   // Each input starts at a multiple of `Bytes`.
   template <int Bytes>
   OpBuilder& AlignInputs() {

@@ -55,12 +55,14 @@ inline DataType promote_ranks(DataType higher, DataType lower) {
   return is_complex(lower) && is_floating(higher) ? complex_of(is_double(higher)) : lower;
 }
 
-// Throws if `tensor` is a plain integer that `dtype` cannot hold.
-inline void check_number_fits(const Tensor& tensor, DataType dtype) {
-  if ((tensor.header().flags & OW_TENSOR_NUMBER) == 0 || !is_integer(tensor.dtype())) return;
-  if (!is_integer(dtype)) return;
-  const auto bits = *static_cast<const int64_t*>(tensor.data());
-  const bool is_huge = is_unsigned(tensor.dtype());
+// Throws if `tensor` is a single integer that `dtype` cannot hold.
+inline void check_fits(const Tensor& tensor, DataType dtype) {
+  if (tensor.ndim() != 0 || tensor.dtype() == dtype || !is_integer(tensor.dtype()) ||
+      !is_integer(dtype))
+    return;
+  const bool is_huge = tensor.dtype() == DataType::UINT64;
+  const Tensor wide = size_of(tensor.dtype()) == 8 ? tensor : tensor.cast(DataType::INT64);
+  const auto bits = *static_cast<const int64_t*>(wide.data());
   const int value_bits = 8 * static_cast<int>(size_of(dtype)) - (is_unsigned(dtype) ? 0 : 1);
   const bool fits = bits < 0 && !is_huge
                         ? !is_unsigned(dtype) && ~bits >> value_bits == 0
@@ -73,10 +75,10 @@ inline void check_number_fits(const Tensor& tensor, DataType dtype) {
 }  // namespace detail
 
 // Of `count` tensors, where `at(i)` gives a pointer to each. Tensors with dimensions outrank 0-d
-// ones, which outrank plain numbers. A plain float counts as float32, and a plain integer must fit
-// in the result.
+// ones, which outrank plain numbers. A plain float counts as float32. A plain integer must fit in
+// the result, and so must a 0-d one unless the op `wraps`, as a sum does anyway.
 template <typename At>
-DataType result_type_of(size_t count, const At& at) {
+DataType result_type_of(size_t count, const At& at, bool wraps = false) {
   DataType ranks[3] = {};
   for (size_t i = 0; i < count; ++i) {
     const Tensor& tensor = *at(i);
@@ -90,8 +92,9 @@ DataType result_type_of(size_t count, const At& at) {
   }
   const DataType result =
       detail::promote_ranks(ranks[0], detail::promote_ranks(ranks[1], ranks[2]));
-  for (size_t i = 0; ranks[2] == DataType::INT64 && i < count; ++i) {
-    detail::check_number_fits(*at(i), result);
+  for (size_t i = 0; is_integer(result) && i < count; ++i) {
+    if (!wraps || (at(i)->header().flags & OW_TENSOR_NUMBER) != 0)
+      detail::check_fits(*at(i), result);
   }
   return result;
 }

@@ -13,8 +13,8 @@ OW_HIDDEN inline const OwRuntime* runtime_table = nullptr;
 
 struct UsedBeforeLoad : std::exception {
   const char* what() const noexcept override {
-    return "opwright: a global's initialiser used a tensor before the library was loaded; "
-           "make it a static inside the kernel";
+    return "opwright: a global's initialiser made a tensor or failed a check before the library "
+           "was loaded; make it a static inside the kernel";
   }
 };
 

@@ -50,7 +50,10 @@ class Shape {
  public:
   Shape() { sizes_[0] = 0; }  // With `= default`, `{}` would zero the whole array.
 
-  Shape(const Shape& other) : Shape(Dims(other)) {}  // Copies only the sizes in use.
+  Shape(const Shape& other) noexcept : size_(other.size_) {  // Copies only the sizes in use.
+    sizes_[0] = 0;
+    for (int axis = 0; axis < size_; ++axis) sizes_[axis] = other.sizes_[axis];
+  }
   Shape& operator=(const Shape&) = default;
 
   template <typename... Sizes, std::enable_if_t<(std::is_integral_v<Sizes> && ...), int> = 0>

@@ -140,6 +140,9 @@ V map(const Function& function, V first, Rest... rest) {
 template <typename T, typename Function, typename... In>
 void transform(int64_t count, T* out, const Function& function, const In*... in) {
   using V = Vector<T>;
+  static_assert(std::is_same_v<std::decay_t<decltype(function(load<V>(in)...))>, V>,
+                "a functor that takes vectors must return one of the same type; turn a comparison "
+                "into numbers with ?:");
   int64_t i = 0;
   for (; i + kLanes<T> <= count; i += kLanes<T>) store(out + i, V(function(load<V>(in + i)...)));
   if (i < count) store(out + i, V(function(load_first<V>(in + i, count - i, 1)...)), count - i);

@@ -79,7 +79,7 @@ OwValue value_of(const T& source) {
     value.device = source.device();
     return value;
   } else {
-    OwValue value{OW_VALUE_FLOAT, 0, {}};
+    OwValue value{OW_VALUE_FLOAT, sizeof(T) <= sizeof(float) ? uint32_t{sizeof(float)} : 0, {}};
     value.real = static_cast<double>(source);
     return value;
   }

@@ -78,7 +78,7 @@ struct Gelu : MathFunctor {
   OW_FOR_ANY_T T operator()(T x) const { return x / 2 * twice_cdf(x); }
   OW_FOR_ANY_T T grad(T g, T x) const {
     const T density = constant<T>(0.3989422804014327) * math::exp_of_negative(-x * x / 2);
-    return g * (twice_cdf(x) / 2 + x * density);
+    return g * (twice_cdf(x) / 2 + (density == 0 ? T{} : x * density));
   }
 };
 

@@ -150,7 +150,10 @@ using Minimum = Extreme<false>;
 struct Atan2 : MathFunctor {
   static constexpr int kCost = 8;
   OW_FOR_ANY_T T operator()(T x, T y) const { return math::atan2(x, y); }
-  OW_FOR_ANY_T T grad_x(T g, T x, T y) const { return g * (y / (x * x + y * y)); }
+  OW_FOR_ANY_T T grad_x(T g, T x, T y) const {
+    const T size = Maximum()(math::abs(x), math::abs(y));  // Keeps the squares in range.
+    return g * (y / size / (x / size * (x / size) + y / size * (y / size)) / size);
+  }
   OW_FOR_ANY_T T grad_y(T g, T x, T y) const { return -grad_x(g, y, x); }
 };
 

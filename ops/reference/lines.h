@@ -31,6 +31,7 @@ void write_lines(const Tensor& out, int axis, const std::vector<std::vector<T>>&
 // Each line of `out` becomes `function` of the line of `x`.
 template <typename T, typename Function>
 void map_lines(const Tensor& out, const Tensor& x, int axis, const Function& function) {
+  if (out.numel() == 0) return;
   std::vector<decltype(function(std::vector<T>()))> results;
   for (std::vector<T>& line : read_lines<T>(x, uint64_t{1} << axis))
     results.push_back(function(std::move(line)));

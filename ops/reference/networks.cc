@@ -46,6 +46,7 @@ Long window_sum(const Convolution& c, const double* planes, const double* filter
 }  // namespace
 
 Tensor matmul(const Tensor& a, const Tensor& b, const Shape& shape, DataType dtype) {
+  if (count_of(shape) == 0) return Tensor::allocate(shape, dtype, CPUPlace());
   const int last = shape.size() - 1;
   const int64_t rows = shape[last - 1];
   const int64_t columns = shape[last];
@@ -97,6 +98,7 @@ void softmax(Tensor& out, const Tensor& x, int axis, bool logarithm) {
 }
 
 Tensor softmax_grad(const Tensor& y, const Tensor& out_grad, int axis, bool logarithm) {
+  if (y.numel() == 0) return cast(y, y.dtype());
   const std::vector<Line> outputs = read_lines<Long>(y, uint64_t{1} << axis);
   auto output = outputs.begin();
   Tensor x_grad = Tensor::allocate(y.dims(), y.dtype(), CPUPlace());
@@ -123,6 +125,7 @@ void normalise(Tensor& out, const Tensor& x, const Tensor& weight, const Tensor&
 
 void norm_grad(Tensor& x_grad, Tensor& weight_terms, const Tensor& x, const Tensor& out_grad,
                const Tensor& weight, double epsilon, bool centred) {
+  if (x.numel() == 0) return;
   const Line scales = read<Long>(weight);
   std::vector<Line> rows = read_lines<Long>(x, kColumns);
   std::vector<Line> terms = read_lines<Long>(out_grad, kColumns);

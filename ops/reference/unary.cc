@@ -66,6 +66,7 @@ Tensor gelu_formula(const Tensor& input, bool approximate) {
 
 Tensor gelu_derivative(const Tensor& input, const Tensor& out_grad, bool approximate) {
   const auto slope = [&](Long g, Long x) {
+    if (std::isinf(x)) return g * (x > 0 ? 1 : 0);
     if (!approximate) return g * (normal_cdf(x) + x * std::exp(-x * x / 2) / std::sqrt(2 * kPi));
     const Long u = gelu_angle(x);
     const Long angle_slope = std::sqrt(2 / kPi) * (1 + 3 * 0.044715L * x * x);
@@ -149,7 +150,7 @@ OW_DERIVATIVE(relu, Relu, x <= 0 ? 0 : g);
 OW_FORMULA(sigmoid, Sigmoid, logistic(x));
 OW_DERIVATIVE(sigmoid, Sigmoid, g* logistic(x) * logistic(-x));
 OW_FORMULA(silu, Silu, x* logistic(x));
-OW_DERIVATIVE(silu, Silu, g* logistic(x) * (1 + x * logistic(-x)));
+OW_DERIVATIVE(silu, Silu, g* logistic(x) * (std::isinf(x) ? 1 : 1 + x * logistic(-x)));
 
 OW_FORMULA(conj, Conj, conjugate(x));
 OW_FORMULA(isnan, IsNan, std::isnan(as_complex(x).real()) || std::isnan(as_complex(x).imag()));

@@ -32,6 +32,13 @@ int get_buffer(PyObject* self, Py_buffer* view, int flags) {
 PyBufferProcs buffer_procs{get_buffer, nullptr};
 PyTypeObject storage_type{};
 
+sdk::Storage* storage_behind(PyArrayObject* array) {
+  PyObject* base = PyArray_BASE(array);
+  while (base != nullptr && PyArray_CheckExact(base)) base = PyArray_BASE(as_array(base));
+  if (base == nullptr || !Py_IS_TYPE(base, &storage_type)) return nullptr;
+  return reinterpret_cast<StorageObject*>(base)->storage;
+}
+
 bool is_addressable(PyArrayObject* array, int64_t item) {
   auto misalignment = reinterpret_cast<uintptr_t>(PyArray_DATA(array));
   for (int axis = 0; axis < PyArray_NDIM(array); ++axis) {
@@ -89,13 +96,16 @@ Tensor tensor_from(py::handle object, const Subject& subject, py::object* stand_
   const bool dense = PyArray_IS_C_CONTIGUOUS(array);
   for (int axis = 0; !dense && axis < rank; ++axis)
     strides[axis] = PyArray_STRIDE(array, axis) / item;
+  // Borrowing a result of ours instead would chain each view to the one before, without end.
+  sdk::Storage* const within = storage_behind(array);
   return sdk::wrap_memory({.data = PyArray_DATA(array),
                            .shape = {PyArray_DIMS(array), rank},
                            .strides = dense ? nullptr : strides,
                            .dtype = dtype,
                            .read_only = !PyArray_ISWRITEABLE(array),
                            .deleter = drop_reference,
-                           .owner = object.inc_ref().ptr()});
+                           .owner = within != nullptr ? nullptr : object.inc_ref().ptr(),
+                           .within = within});
 }
 
 py::object array_from(Tensor tensor) {

@@ -22,7 +22,7 @@ inline bool is_array_like(py::handle object) {
 
 // The tensor keeps the array alive. Only an array that C++ cannot address (byte-swapped, or off its
 // elements' alignment) is copied; `stand_in` is then set to the copy.
-Tensor tensor_from(py::handle array, const Subject& subject, py::object* stand_in = nullptr);
+Tensor tensor_from(py::handle object, const Subject& subject, py::object* stand_in = nullptr);
 
 // The array keeps the tensor's storage alive.
 py::object array_from(Tensor tensor);

@@ -1,10 +1,14 @@
 #include "python/bindings/call.h"
 
+#include <vector>
+
 #include "python/bindings/bound_arguments.h"
 #include "python/bindings/errors.h"
 #include "python/bindings/gil.h"
 #include "python/bindings/plain_values.h"
+#include "python/bindings/stand_ins.h"
 #include "sdk/core/errors.h"
+#include "sdk/core/outputs.h"
 #include "sdk/core/tensor_impl.h"
 #include "sdk/core/text.h"
 
@@ -24,6 +28,7 @@ class Call {
     }
     if (!schema_.attrs.empty()) bound_.push_attrs(arguments_);
     if (!bound_.out().is_none()) push_destinations();
+    if (!stand_ins_.empty()) check_stood_in();
   } catch (const Error&) {
     self.op->rethrow_named();
   }
@@ -31,9 +36,10 @@ class Call {
   py::object run() {
     const sdk::Values* const out = bound_.out().is_none() ? nullptr : &destinations_;
     sdk::Values outputs = may_keep_gil() ? self_.op->call(arguments_, out) : call_without_gil(out);
-    for (const auto& [original, stand_in] : stand_ins_) {
-      if (PyArray_CopyInto(as_array(original), as_array(stand_in)) != 0)
-        throw py::error_already_set();
+    if (!stand_ins_.empty()) stand_ins_.copy_back();
+    if (outputs.size() != 1 || outputs[0].kind != OW_VALUE_TENSOR ||
+        sdk::is_shared(detail::tensor_in(outputs[0]))) {
+      copy_what_the_kernel_keeps(outputs);
     }
     return pack_outputs(outputs.size(), [&](size_t i) { return convert_output(i, outputs[i]); });
   }
@@ -44,6 +50,21 @@ class Call {
   bool may_keep_gil() const {
     return elements_ <= kManyElements &&
            ((schema_.elementwise && elements_ <= kFewElements) || !has_other_threads());
+  }
+
+  OW_COLD void check_stood_in() const {
+    std::vector<py::handle> written;
+    for (size_t i = 0; i < schema_.inputs.size(); ++i) {
+      if (schema_.inputs[i].is_written) written.push_back(bound_[i]);
+    }
+    check_no_shared_bytes(written);
+    check_no_shared_bytes({bound_.out()});
+  }
+
+  // A caller who changed such a result would change what later calls give.
+  [[gnu::noinline]] void copy_what_the_kernel_keeps(sdk::Values& outputs) const {
+    if (schema_.keeps_no_tensors || outputs.size() == 0) return;
+    sdk::copy_tensors_held_elsewhere(outputs, {&arguments_, &destinations_});
   }
 
   sdk::Values call_without_gil(const sdk::Values* out) {
@@ -57,7 +78,7 @@ class Call {
     if (is_array_like(object)) {
       py::object stand_in;
       Tensor tensor = tensor_from(object, subject, written ? &stand_in : nullptr);
-      if (stand_in) stand_ins_.emplace_back(py::reinterpret_borrow<py::object>(object), stand_in);
+      if (stand_in) stand_ins_.add(object, stand_in);
       elements_ += std::min(tensor.numel(), kManyElements + 1);
       values.push_tensor(std::move(tensor));
     } else if (!schema_.numbers || written) {
@@ -120,8 +141,7 @@ class Call {
   sdk::Values arguments_;
   sdk::Values destinations_;
   py::object out_items_;
-  // Written arrays that C++ cannot address, each with the copy that the kernel gets.
-  std::vector<std::pair<py::object, py::object>> stand_ins_;
+  StandIns stand_ins_;
   int64_t elements_ = 0;
 };
 

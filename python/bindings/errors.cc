@@ -28,7 +28,8 @@ void raise(const char* class_name, const char* message) noexcept try {
 }  // namespace
 
 py::str decode(std::string_view text) {
-  return owned(PyUnicode_DecodeUTF8(text.data(), std::ssize(text), "backslashreplace"));
+  return owned(
+      PyUnicode_DecodeUTF8(text.data(), static_cast<Py_ssize_t>(text.size()), "backslashreplace"));
 }
 
 void set_python_error() noexcept try { throw; } catch (py::error_already_set& error) {

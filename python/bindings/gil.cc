@@ -15,29 +15,40 @@ struct QueuedReference {
 
 std::atomic<QueuedReference*> queue{nullptr};
 
+// Freeing one array can free a result of ours and so another array, in a chain of any length. Those
+// references are queued too, so that the stack stays flat. The GIL guards this flag.
+bool dropping = false;
+
 int drop_queued_references(void* /*unused*/) {
-  for (QueuedReference* node = queue.exchange(nullptr); node != nullptr;) {
-    Py_DECREF(node->object);
-    delete std::exchange(node, node->next);
+  if (std::exchange(dropping, true)) return 0;
+  while (QueuedReference* node = queue.exchange(nullptr)) {
+    for (; node != nullptr; delete std::exchange(node, node->next)) Py_DECREF(node->object);
   }
+  dropping = false;
   return 0;
 }
 
 }  // namespace
 
-void drop_reference(void* object) noexcept {
+void drop_reference(void* reference) noexcept {
   if (Py_IsInitialized() == 0) return;  // A kernel's static may outlive the interpreter.
-  if (PyGILState_Check() != 0) {
-    Py_DECREF(static_cast<PyObject*>(object));
+  auto* const object = static_cast<PyObject*>(reference);
+  const bool has_gil = PyGILState_Check() != 0;
+  if (has_gil && Py_REFCNT(object) > 1) {
+    Py_DECREF(object);
     return;
   }
-  auto* node = new (std::nothrow) QueuedReference{static_cast<PyObject*>(object), nullptr};
+  auto* node = new (std::nothrow) QueuedReference{object, nullptr};
   if (node == nullptr) return;
   QueuedReference* head = queue;
   do {
     node->next = head;
   } while (!queue.compare_exchange_weak(head, node));
-  if (head == nullptr) Py_AddPendingCall(drop_queued_references, nullptr);
+  if (has_gil) {
+    drop_queued_references(nullptr);
+  } else if (head == nullptr) {
+    Py_AddPendingCall(drop_queued_references, nullptr);
+  }
 }
 
 void retake_gil(PyThreadState* state) noexcept {

@@ -18,7 +18,7 @@ inline bool has_other_threads() {
 
 // A tensor's deleter, safe on any thread. Taking the GIL could deadlock a worker against the thread
 // that waits for it, so without the GIL the reference is queued.
-void drop_reference(void* object) noexcept;
+void drop_reference(void* reference) noexcept;
 
 // Takes the GIL back, and drops the references that were queued meanwhile.
 void retake_gil(PyThreadState* state) noexcept;

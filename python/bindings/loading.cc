@@ -10,6 +10,7 @@
 #include "sdk/core/context.h"
 #include "sdk/core/cpu.h"
 #include "sdk/core/thread_pool.h"
+#include "sdk/jit/linked_libraries.h"
 #include "sdk/jit/load.h"
 
 namespace opwright::python {
@@ -55,6 +56,7 @@ py::tuple build(const std::string& name, const Paths& sources,
   }
   sdk::BuildResult result;
   without_gil([&] { result = sdk::build(options); });
+  sdk::check_linked_libraries(result);
   return py::make_tuple(spell(result.library), decode(result.warnings));
 }
 

@@ -7,10 +7,9 @@
 PYBIND11_MODULE(_native, module) {
   using namespace opwright::python;
   if (PyArray_ImportNumPyAPI() != 0) throw py::error_already_set();
-  // NOLINTNEXTLINE(performance-unnecessary-value-param): pybind11 fixes the signature
   py::register_local_exception_translator([](std::exception_ptr thrown) {
     try {
-      std::rethrow_exception(thrown);
+      std::rethrow_exception(std::move(thrown));
     } catch (...) {
       set_python_error();
     }

@@ -101,7 +101,7 @@ void destroy(PyObject* self) {
 
 template <typename Function>
 PyCFunction method(Function* function) {
-  return reinterpret_cast<PyCFunction>(reinterpret_cast<void*>(function));
+  return reinterpret_cast<PyCFunction>(reinterpret_cast<void (*)()>(function));
 }
 
 PyGetSetDef properties[] = {{"__name__", getter<name>, nullptr, nullptr, nullptr},

@@ -28,9 +28,11 @@ Number element_at(const Tensor& tensor, const std::vector<int64_t>& index) {
   };
   if (dtype == DataType::BOOL) return read(uint8_t{}) != 0;
   if (is_integer(dtype)) return is_unsigned(dtype) ? Number(read(uint64_t{})) : read(int64_t{});
-  if (is_floating(dtype)) return read(double{});
+  if (is_floating(dtype))
+    return dtype == DataType::FLOAT64 ? Number(read(double{})) : read(float{});
   const complex128 z = read(complex128{});
-  return std::complex<double>(z.real, z.imag);
+  const std::complex<double> wide(z.real, z.imag);
+  return dtype == DataType::COMPLEX128 ? Number(wide) : std::complex<float>(wide);
 }
 
 std::string describe_side(const OwValue& value) {
@@ -43,19 +45,19 @@ class Comparer {
   explicit Comparer(const CompareOptions& options) : options_(options) {}
 
   void walk(const OwValue& actual, const OwValue& expected) {
+    saw_an_item_ |= actual.kind != OW_VALUE_LIST;
     if (actual.kind != expected.kind || actual.size != expected.size) {
       report(findings.failures, "the result is ", describe_side(actual), ", but the reference is ",
              describe_side(expected));
     } else if (actual.kind == OW_VALUE_TENSOR) {
       compare_tensors(detail::tensor_in(actual), detail::tensor_in(expected));
     } else if (actual.kind == OW_VALUE_LIST) {
-      if (actual.size == 0 && path_.empty()) {
-        report(findings.warnings, "both lists are empty, so nothing was compared");
-      }
       for (path_.push_back(0); path_.back() < actual.size; ++path_.back()) {
         walk(actual.items[path_.back()], expected.items[path_.back()]);
       }
       path_.pop_back();
+      if (path_.empty() && !saw_an_item_ && findings.passed())
+        report(findings.warnings, "the lists are empty, so nothing was compared");
     } else if (actual.kind != OW_VALUE_NONE) {
       fail(OW_ERROR_TYPE, "cannot compare ", describe_kind(actual), "; pass tensors");
     }
@@ -145,6 +147,7 @@ class Comparer {
 
   const CompareOptions& options_;
   std::vector<int64_t> path_;
+  bool saw_an_item_ = false;
 };
 
 }  // namespace

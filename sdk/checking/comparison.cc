@@ -12,7 +12,7 @@ constexpr size_t kFailuresShown = 10;
 std::string spell(const Number& number) {
   return std::visit(
       []<typename T>(const T& value) {
-        if constexpr (std::is_same_v<T, std::complex<double>>) {
+        if constexpr (std::is_class_v<T>) {
           return concat("(", value.real(), std::signbit(value.imag()) ? "" : "+", value.imag(),
                         "j)");
         } else {

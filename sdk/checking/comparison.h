@@ -10,7 +10,8 @@
 
 namespace opwright::sdk {
 
-using Number = std::variant<bool, int64_t, uint64_t, double, std::complex<double>>;
+using Number =
+    std::variant<bool, int64_t, uint64_t, float, double, std::complex<float>, std::complex<double>>;
 
 // One element of both sides.
 struct ElementPair {

@@ -67,7 +67,9 @@ Difference<V> judge(Difference<V> raw, Mask<V> same, const Limits<V>& limits) {
   const V infinity = splat<V>(kInfinity<V>);
   raw.error = same ? V{} : raw.finite ? raw.error : infinity;
   raw.ulps = same ? Bits<V>{} : raw.finite ? raw.ulps : ~Bits<V>{};
-  const V bound = limits.atol + limits.rtol * raw.magnitude;
+  // Kept finite, so that a difference which overflows never passes.
+  const V bound = min(limits.atol + limits.rtol * raw.magnitude,
+                      splat<V>(std::numeric_limits<simd::Element<V>>::max()));
   raw.mismatched = raw.error > (raw.finite ? bound : V{});
   return raw;
 }

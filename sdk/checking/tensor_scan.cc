@@ -87,7 +87,7 @@ class Pass {
     const int64_t tiles = tiling_.count();
     const int64_t chunks = std::clamp<int64_t>(tiles / kTilesPerChunk, 1, kMaxChunks);
     std::vector<Tally> tallies(chunks, Tally(RowJudge(rule_, row_length_)));
-    parallel_for(chunks, 1, [&](int64_t begin, int64_t end) {
+    parallel_for(chunks, Grain{1}, [&](int64_t begin, int64_t end) {
       for (int64_t i = begin; i < end; ++i) {
         int64_t number = tiles * i / chunks;
         for_each_tile(number, tiles * (i + 1) / chunks,

@@ -21,12 +21,13 @@ void copy_tiles(const Tensor& destination, const Tensor& source) {
   const StridedCopyFn copy = strided_copier(item);
   auto* const to = static_cast<std::byte*>(destination.header().data);
   const auto* const from = static_cast<const std::byte*>(source.data());
-  parallel_for(tiling.count(), kDefaultGrain / tiling.tile_size(), [&](int64_t begin, int64_t end) {
-    tiling.for_each(begin, end, [&](const Tile& tile) {
-      copy(to + tile.offsets[0] * item, tiling.steps(0), from + tile.offsets[1] * item,
-           tiling.steps(1), tile.rows, tile.columns);
-    });
-  });
+  parallel_for(tiling.count(), Grain{kDefaultGrain / tiling.tile_size()},
+               [&](int64_t begin, int64_t end) {
+                 tiling.for_each(begin, end, [&](const Tile& tile) {
+                   copy(to + tile.offsets[0] * item, tiling.steps(0), from + tile.offsets[1] * item,
+                        tiling.steps(1), tile.rows, tile.columns);
+                 });
+               });
 }
 
 void convert_elements(const Tensor& destination, const Tensor& source) {
@@ -37,7 +38,8 @@ void convert_elements(const Tensor& destination, const Tensor& source) {
     (*static_cast<const ConvertFn*>(closure))(data[0], data[1], count);
     return nullptr;
   };
-  run_elementwise_into({sizeof(OwElementwise), 1, &input, dtypes, dtypes, 1, loop, &convert},
+  run_elementwise_into({sizeof(OwElementwise), 1, &input, dtypes, dtypes, 1, loop,
+                        static_cast<const void*>(&convert)},
                        destination.header());
 }
 

@@ -152,6 +152,9 @@ Attr parse_attr(std::string_view declaration) try {
   if (equals != std::string_view::npos) {
     attr.fallback = parse_default(trim(rest.substr(equals + 1)));
     coerce(attr.fallback[0], attr);
+    if ((attr.type & OW_TYPE_OPTIONAL) != 0 && attr.fallback[0].kind != OW_VALUE_NONE) {
+      fail(OW_ERROR_VALUE, "an optional attr is absent by default; drop optional<> or the default");
+    }
   } else if ((attr.type & OW_TYPE_OPTIONAL) != 0) {
     attr.fallback.push(none);
   }

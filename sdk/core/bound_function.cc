@@ -30,6 +30,13 @@ void check_count(size_t taken, size_t declared, const char* noun) {
        declared);
 }
 
+// A vector or an optional that is not const is a copy, written back when the kernel returns.
+bool lends_a_copy_of(std::span<const uint32_t> parameters, int input) {
+  const auto found = std::ranges::find_if(
+      parameters, [&](uint32_t type) { return is_input(type) && input-- == 0; });
+  return (*found & OW_TYPE_MUTABLE) != 0 && *found != (OW_TYPE_TENSOR | OW_TYPE_MUTABLE);
+}
+
 // A kernel takes pointers to all outputs, or to those that are not in place, or to none.
 std::vector<int> choose_output_slots(const OwFunction& kernel, const Schema& schema) {
   const auto pointers =
@@ -60,10 +67,11 @@ std::vector<int> choose_output_slots(const OwFunction& kernel, const Schema& sch
 
 BoundFunction bind_kernel(const OwFunction& kernel, Schema& schema) {
   const auto parameters = parameters_of(kernel);
-  BoundFunction bound{&kernel, {}, choose_output_slots(kernel, schema)};
+  BoundFunction bound{&kernel, {}, {}};
+  const std::vector<int> pointed_to = choose_output_slots(kernel, schema);
   const auto tensors = static_cast<size_t>(std::ranges::count_if(parameters, is_input));
   check_count(tensors, schema.inputs.size(), "input");
-  check_count(parameters.size() - tensors - bound.output_slots.size(), schema.attrs.size(), "attr");
+  check_count(parameters.size() - tensors - pointed_to.size(), schema.attrs.size(), "attr");
 
   size_t input = 0;
   size_t attr = 0;
@@ -77,14 +85,22 @@ BoundFunction bind_kernel(const OwFunction& kernel, Schema& schema) {
       port.is_written |= (type & OW_TYPE_MUTABLE) != 0;
       source = input++;
     } else if (is_output(type)) {
-      const Port& port = schema.outputs[bound.output_slots[slot]];
+      const Port& port = schema.outputs[pointed_to[slot]];
       check_type("kernel", i, type, "output", port.name,
                  (port.type() & ~OW_TYPE_OPTIONAL) | OW_TYPE_OUTPUT);
       if (port.is_list && port.follows < 0) {
         fail(OW_ERROR_TYPE, "the length of output '", port.name,
              "' is not known before the call; return its tensors instead");
       }
-      source = schema.num_parameters() + slot++;
+      // One that is in place shares its input's slot, so a write through either is kept.
+      if (port.in_place_of >= 0 && lends_a_copy_of(parameters, port.in_place_of)) {
+        fail(OW_ERROR_TYPE, "output '", port.name,
+             "' has a pointer, so take its input by const reference");
+      }
+      source = port.in_place_of >= 0 ? port.in_place_of
+                                     : schema.num_parameters() + bound.output_slots.size();
+      if (port.in_place_of < 0) bound.output_slots.push_back(pointed_to[slot]);
+      ++slot;
     } else {
       check_type("kernel", i, type, "attr", schema.attrs[attr].name, schema.attrs[attr].type);
       source = schema.inputs.size() + attr++;

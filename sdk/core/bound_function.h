@@ -11,7 +11,8 @@ struct BoundFunction {
   const OwFunction* function = nullptr;
   // Where each parameter is among the inputs, then the attrs, then the output slots.
   std::vector<int32_t> order;
-  // The outputs that a kernel takes pointers to, in the order of its slots.
+  // The outputs that a kernel takes pointers to and that are not in place, in the order of its
+  // slots.
   std::vector<int> output_slots;
 
   explicit operator bool() const { return function != nullptr; }

@@ -21,14 +21,12 @@ void lay_out_inputs(const Schema& schema, Values& arguments) {
   }
 }
 
-// An output's slot starts as the input that it is in place of, or as a tensor without storage.
+// An output's slot starts as a tensor without storage.
 void add_output_slots(const Schema& schema, const BoundFunction& kernel, Place place,
                       Values& arguments) {
   for (const int index : kernel.output_slots) {
     const Port& output = schema.outputs[index];
-    if (output.in_place_of >= 0) {
-      arguments.push_copy(OwValue(arguments[output.in_place_of]));
-    } else if (output.is_list) {
+    if (output.is_list) {
       Values items;
       while (items.size() < arguments[output.follows].size) items.push(Tensor(place));
       arguments.push_list(std::move(items));
@@ -38,18 +36,10 @@ void add_output_slots(const Schema& schema, const BoundFunction& kernel, Place p
   }
 }
 
-void collect_output_slots(const Schema& schema, const BoundFunction& kernel, Values& arguments,
-                          Values& flat) {
-  size_t next = schema.num_parameters();
-  for (const int index : kernel.output_slots) {
-    const int input = schema.outputs[index].in_place_of;
-    OwValue& slot = arguments[next++];
-    if (input >= 0) {
-      std::swap(arguments[input], slot);
-    } else {
-      for (const OwValue& item : tensors_of(slot)) flat.push(detail::tensor_in(item));
-    }
-    for (OwValue& item : tensors_of(slot)) detail::tensor_in(item).reset();
+void collect_output_slots(const Schema& schema, Values& arguments, Values& flat) {
+  for (size_t i = schema.num_parameters(); i < arguments.size(); ++i) {
+    for (OwValue& item : tensors_of(arguments[i]))
+      flat.push_tensor(std::move(detail::tensor_in(item)));
   }
 }
 
@@ -116,13 +106,13 @@ const BoundFunction& Op::prepare(Context& context, Place place) const {
 
   run_kernel(kernel, context, arguments, outputs);
 
-  collect_output_slots(schema_, kernel, arguments, outputs);
+  collect_output_slots(schema_, arguments, outputs);
   if (written) written->finish(arguments, outputs);
   finish_outputs(arguments, outputs);
   if (buffers) buffers->deliver(outputs);
 }
 
-// Most calls need none of the steps in call_in_full(), and skipping them saves a third of the time.
+// Most calls need none of the steps in call_in_full(), which cost more than a small kernel.
 [[gnu::flatten]] Values Op::call(Values& arguments, const Values* out) const {
   Values outputs;
   try {

@@ -37,7 +37,7 @@ Tensor allocate_output(Dims shape, DataType dtype, Operands inputs) {
 }
 
 void run_dense(const OwElementwise& job, Operands operands, int64_t grain) {
-  parallel_for(operands[0]->numel, grain, [&](int64_t begin, int64_t end) {
+  parallel_for(operands[0]->numel, Grain{grain}, [&](int64_t begin, int64_t end) {
     void* data[kMaxOperands];
     for (size_t i = 0; i < operands.size(); ++i) {
       data[i] =
@@ -50,7 +50,7 @@ void run_dense(const OwElementwise& job, Operands operands, int64_t grain) {
 void run_tiled(const OwElementwise& job, Operands operands, int64_t widest_item, int64_t grain) {
   const Tiling tiling(dims_of(*operands[0]), operands, {kTileBytes / widest_item});
   const auto count = static_cast<int>(operands.size());
-  parallel_for(tiling.count(), grain / tiling.tile_size(), [&](int64_t begin, int64_t end) {
+  parallel_for(tiling.count(), Grain{grain / tiling.tile_size()}, [&](int64_t begin, int64_t end) {
     std::vector<TileBuffer> buffers;
     buffers.reserve(count);
     for (int i = 0; i < count; ++i) {

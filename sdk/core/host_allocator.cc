@@ -29,11 +29,12 @@ class KeptBlocks {
   KeptBlocks() { blocks_.reserve(kMaxKeptBlocks + 1); }
 
   HostStorage* take(size_t bytes) {
-    const std::lock_guard lock(mutex_);
+    const std::scoped_lock lock(mutex_);
     // Newest first: that one is likeliest to be in the CPU's cache.
-    const auto found = std::find_if(blocks_.rbegin(), blocks_.rend(), [&](HostStorage* block) {
-      return block->capacity >= bytes && block->capacity - bytes <= bytes / 8;
-    });
+    const auto found =
+        std::ranges::find_if(blocks_.rbegin(), blocks_.rend(), [&](HostStorage* block) {
+          return block->capacity >= bytes && block->capacity - bytes <= bytes / 8;
+        });
     if (found == blocks_.rend()) return nullptr;
     HostStorage* block = *found;
     blocks_.erase(std::next(found).base());
@@ -42,14 +43,14 @@ class KeptBlocks {
   }
 
   void keep(HostStorage* block) noexcept {
-    const std::lock_guard lock(mutex_);
+    const std::scoped_lock lock(mutex_);
     blocks_.push_back(block);
     bytes_ += block->capacity;
     while (blocks_.size() > kMaxKeptBlocks || bytes_ > kMaxKeptBytes) free_oldest();
   }
 
   void clear() {
-    const std::lock_guard lock(mutex_);
+    const std::scoped_lock lock(mutex_);
     while (!blocks_.empty()) free_oldest();
   }
 

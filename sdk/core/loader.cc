@@ -56,17 +56,22 @@ class Loader {
     struct stat status{};
     if (stat(file.c_str(), &status) != 0) refuse(file, std::strerror(errno));
     const std::pair identity(status.st_dev, status.st_ino);
-    const Version version(status.st_size, status.st_mtim.tv_sec, status.st_mtim.tv_nsec);
 
-    const std::lock_guard lock(mutex_);
+    const std::scoped_lock lock(mutex_);
     auto known = opened_.find(identity);
     if (known == opened_.end()) {
       LibraryNote note = read_library_note(file);
       check_note(file, note);
-      known = opened_.emplace(identity, Opened{version, std::move(note), &open(file), {}}).first;
+      const OwLibrary& description = open(file);
+      known =
+          opened_
+              .emplace(identity,
+                       Opened{status.st_size, std::move(note), &description, description.ops, {}})
+              .first;
     }
     Opened& opened = known->second;
-    if (opened.version != version) {
+    // Overwriting a mapped file resets the library's variables to their values on disk.
+    if (opened.bytes != status.st_size || opened.description->ops != opened.ops) {
       refuse(file,
              "it was changed in place while loaded; restart the process, and in future "
              "replace a library by renaming a new file over it");
@@ -76,11 +81,11 @@ class Loader {
   }
 
  private:
-  using Version = std::tuple<int64_t, int64_t, int64_t>;
   struct Opened {
-    Version version;
+    int64_t bytes;
     LibraryNote note;
     const OwLibrary* description;
+    const OwOp* ops;
     std::optional<Library> library;  // empty while its declarations are refused
   };
 

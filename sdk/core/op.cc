@@ -36,7 +36,7 @@ Op::Op(std::string name, std::span<const OwOp* const> parts, const Op* forward, 
   try {
     const auto entries = oldest_first(parts);
     parse_schema(schema_, entries, declaration.grad_order);
-    if (forward != nullptr) check_grad_schema(schema_, forward->schema_, root->schema_);
+    if (forward != nullptr) link_grad_schema(schema_, forward->schema_, root->schema_);
     bind_functions(entries);
   } catch (const Error& error) {
     fail(error.kind(), schema_.name, ": ", error.what(), " (at ", schema_.location, ")");

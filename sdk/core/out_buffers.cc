@@ -3,25 +3,11 @@
 #include <algorithm>
 
 #include "sdk/core/arguments.h"
-#include "sdk/core/deliveries.h"
 #include "sdk/core/errors.h"
-#include "sdk/core/overlap.h"
 #include "sdk/core/tensor_impl.h"
 #include "sdk/core/text.h"
 
 namespace opwright::sdk {
-namespace {
-
-bool overlaps_an_input(const Tensor& buffer, const Schema& schema, const Values& arguments) {
-  for (size_t i = 0; i < schema.inputs.size(); ++i) {
-    for (const OwValue& slot : tensors_of(arguments[i])) {
-      if (may_overlap(buffer, detail::tensor_in(slot))) return true;
-    }
-  }
-  return false;
-}
-
-}  // namespace
 
 OutBuffers::OutBuffers(const Schema& schema, const Values& out, const Values& arguments,
                        Allocator& fallback)
@@ -31,103 +17,93 @@ OutBuffers::OutBuffers(const Schema& schema, const Values& out, const Values& ar
          ", but the op has ", count_of(schema.outputs.size(), "output"));
   }
   for (size_t i = 0; i < out.size(); ++i) {
-    const Port& port = schema.outputs[i];
-    if (out[i].kind == OW_VALUE_NONE) continue;
-    const auto slots = tensors_of(out[i]);
-    if (out[i].kind != (port.is_list ? OW_VALUE_LIST : OW_VALUE_TENSOR) ||
-        std::ranges::any_of(slots, [](const OwValue& v) { return v.kind != OW_VALUE_TENSOR; })) {
-      fail(OW_ERROR_TYPE, "'", schema.out_keyword, "' must give ",
-           port.is_list ? "a list of arrays" : "an array", " for output '", port.keyword, "', not ",
-           describe_kind(out[i]));
-    }
-    for (size_t item = 0; item < slots.size(); ++item) {
-      const Tensor& tensor = detail::tensor_in(slots[item]);
-      check_writable(tensor, "output", port);
-      for (const Buffer& other : buffers_) {
-        if (!may_overlap(tensor, other.tensor)) continue;
-        fail(OW_ERROR_VALUE, "the arrays for outputs '", schema.outputs[other.output].keyword,
-             "' and '", port.keyword, "' share memory");
-      }
-      const bool lendable = tensor.is_contiguous() && has_kernel_layout(schema, tensor.header()) &&
-                            !overlaps_an_input(tensor, schema, arguments);
-      buffers_.push_back({i, item, tensor, lendable, {}});
+    if (out[i].kind != OW_VALUE_NONE) add_buffers(i);
+  }
+  if (const auto pair = memory_.find_pair()) {
+    fail(OW_ERROR_VALUE, "the arrays for outputs '", port_of(buffers_[pair->first]).keyword,
+         "' and '", port_of(buffers_[pair->second]).keyword, "' share memory");
+  }
+  for (size_t i = 0; schema.keeps_no_tensors && i < schema.inputs.size(); ++i) {
+    for (const OwValue& slot : tensors_of(arguments[i])) {
+      memory_.any_overlapping(detail::tensor_in(slot), [&](size_t buffer) {
+        buffers_[buffer].lendable = false;
+        return false;
+      });
     }
   }
 }
 
-// After a failed call, loans are still out.
-OutBuffers::~OutBuffers() {
-  if (OwError* error = guarded([&] { recall_loans(); })) release_error(error);
+void OutBuffers::add_buffers(size_t output) {
+  const Port& port = schema_.outputs[output];
+  const auto slots = tensors_of(out_[output]);
+  if (out_[output].kind != (port.is_list ? OW_VALUE_LIST : OW_VALUE_TENSOR) ||
+      std::ranges::any_of(slots, [](const OwValue& v) { return v.kind != OW_VALUE_TENSOR; })) {
+    fail(OW_ERROR_TYPE, "'", schema_.out_keyword, "' must give ",
+         port.is_list ? "a list of arrays" : "an array", " for output '", port.keyword, "', not ",
+         describe_kind(out_[output]));
+  }
+  for (size_t item = 0; item < slots.size(); ++item) {
+    const Tensor& tensor = detail::tensor_in(slots[item]);
+    check_writable(tensor, "output", port);
+    const bool lendable = schema_.keeps_no_tensors && tensor.is_contiguous() &&
+                          has_kernel_layout(schema_, tensor.header());
+    buffers_.push_back({output, item, &tensor, lendable});
+    memory_.add(tensor);
+  }
 }
 
 StorageRef OutBuffers::allocate(const OwTensor& tensor, size_t bytes) {
   {
-    const std::lock_guard lock(mutex_);
+    const std::scoped_lock lock(mutex_);
     for (Buffer& buffer : buffers_) {
-      const Tensor& offered = buffer.tensor;
-      if (!buffer.lendable || (buffer.borrower.defined() && is_shared(buffer.borrower)) ||
+      const Tensor& offered = *buffer.tensor;
+      if (!buffer.lendable || (buffer.loan && !buffer.loan->references.unique()) ||
           offered.dims() != Dims(tensor.shape, tensor.ndim) ||
           offered.header().dtype != tensor.dtype || offered.place() != Place(tensor.device)) {
         continue;
       }
-      buffer.borrower = share(&tensor);
-      return borrow_storage(
+      buffer.loan = borrow_storage(
           static_cast<std::byte*>(offered.header().data), bytes,
           [](void* owner) { release_tensor(static_cast<OwTensor*>(owner)); },
           Tensor(offered).release());
+      return share(buffer.loan.get());
     }
   }
   return fallback_.allocate(tensor, bytes);
 }
 
-// A kernel may have kept what it allocated, say as a table for later calls. That moves to memory of
-// its own before the caller's buffer is written again.
-void OutBuffers::recall_loans() {
-  for (Buffer& buffer : buffers_) {
-    Tensor borrower = std::move(buffer.borrower);
-    if (!borrower.initialized() || !is_shared(borrower) || !may_overlap(borrower, buffer.tensor)) {
-      continue;
-    }
-    const StorageRef lent = share(storage_of(borrower));
-    rebind(borrower, borrower.clone());
-    if (!lent->references.unique()) {
-      fail(OW_ERROR_RUNTIME, "the kernel keeps a view of the array given for output '",
-           schema_.outputs[buffer.output].keyword, "'; keep a clone() instead");
-    }
-  }
-}
-
 void OutBuffers::deliver(Values& outputs) {
+  // Whatever lies in a buffer that is not its own moves out before any buffer is written.
+  auto buffer = buffers_.begin();
   for (size_t i = 0; i < outputs.size(); ++i) {
-    const size_t given = tensors_of(out_[i]).size();
-    const size_t made = tensors_of(outputs[i]).size();
-    if (out_[i].kind != OW_VALUE_NONE && given != made) {
-      fail(OW_ERROR_VALUE, "output '", schema_.outputs[i].keyword, "' has ",
-           count_of(made, "tensor"), ", but '", schema_.out_keyword, "' gives ", given);
+    const auto results = tensors_of(outputs[i]);
+    const bool wanted = out_[i].kind != OW_VALUE_NONE;
+    const std::string& keyword = schema_.outputs[i].keyword;
+    if (wanted && tensors_of(out_[i]).size() != results.size()) {
+      fail(OW_ERROR_VALUE, "output '", keyword, "' has ", count_of(results.size(), "tensor"),
+           ", but '", schema_.out_keyword, "' gives ", tensors_of(out_[i]).size());
+    }
+    for (OwValue& slot : results) {
+      Tensor& result = detail::tensor_in(slot);
+      const Tensor& destination = wanted ? *buffer++->tensor : result;
+      if (result.dims() != destination.dims() || result.dtype() != destination.dtype()) {
+        fail(result.dtype() != destination.dtype() ? OW_ERROR_TYPE : OW_ERROR_VALUE, "output '",
+             keyword, "' is ", result, ", but '", schema_.out_keyword, "' gives ", destination);
+      }
+      const bool landed = wanted && is_same_view(result, destination);
+      if (!landed && memory_.overlaps(result)) result = result.clone();
     }
   }
-  const auto detach = [&](Tensor& result) {
-    const auto lent = [&](const Buffer& buffer) { return may_overlap(buffer.tensor, result); };
-    if (std::ranges::any_of(buffers_, lent)) result = result.clone();
-  };
-  for (size_t i = 0; i < outputs.size(); ++i) {
-    if (out_[i].kind != OW_VALUE_NONE) continue;
-    for (OwValue& slot : tensors_of(outputs[i])) detach(detail::tensor_in(slot));
+  for (const Buffer& each : buffers_) {
+    Tensor& slot = detail::tensor_in(tensors_of(outputs[each.output])[each.item]);
+    const Tensor result = std::exchange(slot, *each.tensor);
+    if (!is_same_view(result, slot)) slot.copy_(result);
   }
-  Deliveries deliveries;
-  for (const Buffer& buffer : buffers_) {
-    Tensor& slot = detail::tensor_in(tensors_of(outputs[buffer.output])[buffer.item]);
-    Tensor result = std::exchange(slot, buffer.tensor);
-    if (result.dims() != slot.dims() || result.dtype() != slot.dtype()) {
-      fail(result.dtype() != slot.dtype() ? OW_ERROR_TYPE : OW_ERROR_VALUE, "output '",
-           schema_.outputs[buffer.output].keyword, "' is ", result, ", but '", schema_.out_keyword,
-           "' gives ", slot);
-    }
-    if (!is_same_view(result, slot)) detach(result);
-    deliveries.add(slot, result);
+  for (const Buffer& each : buffers_) {
+    if (!each.loan || each.loan->references.unique()) continue;
+    fail(OW_ERROR_RUNTIME, "the kernel keeps a tensor that lies in the array given for output '",
+         port_of(each).keyword, "'; remove KeepsNoTensors() from its declaration");
   }
-  recall_loans();
-  deliveries.run({});
 }
 
 }  // namespace opwright::sdk

@@ -1,8 +1,10 @@
 #include "sdk/core/outputs.h"
 
 #include <algorithm>
+#include <map>
 
 #include "sdk/core/errors.h"
+#include "sdk/core/tensor_impl.h"
 #include "sdk/core/text.h"
 
 namespace opwright::sdk {
@@ -33,7 +35,9 @@ std::vector<size_t> lengths_of(const Schema& schema, const Values& arguments, si
   if (open.empty() ? total != known : total < known) {
     fail(OW_ERROR_RUNTIME, "the ", role, " returned ", count_of(total, "output"),
          ", but the op declares ", open.empty() ? "" : "at least ", known,
-         "; return each output that is not in place");
+         std::ranges::any_of(schema.outputs, [](const Port& port) { return port.in_place_of >= 0; })
+             ? " besides those in place, which must not be returned"
+             : "; return each of them");
   }
   if (!open.empty()) lengths[open[0]] = total - known;
   return lengths;
@@ -76,6 +80,38 @@ void check_outputs(const Schema& schema, Values& outputs) {
       slot = OwValue{};
     }
     ++value;
+  }
+}
+
+void copy_tensors_held_elsewhere(Values& outputs, std::initializer_list<const Values*> given) {
+  std::vector<Tensor*> shared;
+  for (OwValue& output : outputs) {
+    for (OwValue& slot : tensors_of(output)) {
+      if (is_shared(detail::tensor_in(slot))) shared.push_back(&detail::tensor_in(slot));
+    }
+  }
+  if (shared.empty()) return;
+
+  // For each header and storage, the references that the outputs do not account for.
+  std::map<const void*, int> others;
+  for (const Tensor* tensor : shared) {
+    const auto [header, is_new] = others.try_emplace(tensor->handle(), count_holders(*tensor));
+    --header->second;
+    if (is_new)
+      --others.try_emplace(storage_of(*tensor), storage_of(*tensor)->references.count())
+            .first->second;
+  }
+  for (const Tensor* tensor : shared) others[storage_of(*tensor)] += others[tensor->handle()];
+  for (const Values* values : given) {
+    for (const OwValue& value : *values) {
+      for (const OwValue& slot : tensors_of(value)) {
+        if (slot.kind == OW_VALUE_TENSOR) others.erase(storage_of(detail::tensor_in(slot)));
+      }
+    }
+  }
+  for (Tensor* tensor : shared) {
+    const auto found = others.find(storage_of(*tensor));
+    if (found != others.end() && found->second > 0) *tensor = tensor->clone();
   }
 }
 

@@ -12,4 +12,8 @@ Values group_outputs(const Schema& schema, const Values& arguments, Values flat,
 // Throws unless each required output has storage. An optional one without any becomes NONE.
 void check_outputs(const Schema& schema, Values& outputs);
 
+// Replaces with a copy each output whose memory something holds other than these outputs, unless
+// that memory is of one of the `given` values.
+void copy_tensors_held_elsewhere(Values& outputs, std::initializer_list<const Values*> given);
+
 }  // namespace opwright::sdk

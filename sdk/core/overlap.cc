@@ -40,6 +40,33 @@ bool apart_within_a_period(const Tensor& a, const Tensor& b) {
 
 }  // namespace
 
+Bounds bounds_of(const Tensor& tensor) {
+  const Span span = span_of(tensor);
+  return {span.begin, span.begin + (tensor.numel() == 0 ? 0 : span.length)};
+}
+
+void OverlapIndex::sort() {
+  std::ranges::sort(entries_, {}, [](const Entry& entry) { return entry.bounds.begin; });
+  int64_t furthest = 0;
+  for (Entry& entry : entries_)
+    entry.furthest_end = furthest = std::max(furthest, entry.bounds.end);
+  sorted_ = true;
+}
+
+std::optional<std::pair<size_t, size_t>> OverlapIndex::find_pair() {
+  if (entries_.size() < 2) return std::nullopt;
+  if (!sorted_) sort();
+  std::optional<std::pair<size_t, size_t>> pair;
+  for (const Entry& entry : entries_) {
+    const auto is_earlier = [&](size_t other) {
+      if (other < entry.number) pair = {other, entry.number};
+      return pair.has_value();
+    };
+    if (any_overlapping(entry.tensor(), is_earlier)) break;
+  }
+  return pair;
+}
+
 bool may_overlap(const Tensor& a, const Tensor& b) {
   if (a.numel() == 0 || b.numel() == 0 || a.place() != b.place()) return false;
   const Span first = span_of(a);

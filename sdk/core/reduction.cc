@@ -75,7 +75,7 @@ class Pass {
     const Tiling tiling(grid_, Operands(operands_, views_.size()),
                         {.capacity = capacity / rows_wanted, .rows = TilePlan::Rows::kSingle});
     const int64_t work = tiling.tile_size() * length_ * item_ * std::max<int64_t>(map_.cost, 1);
-    parallel_for(tiling.count(), kGrainBytes / work,
+    parallel_for(tiling.count(), Grain{kGrainBytes / work},
                  [&](int64_t begin, int64_t end) { fold_tiles(tiling, begin, end); });
   }
 

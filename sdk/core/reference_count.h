@@ -12,7 +12,8 @@ class ReferenceCount {
   bool release() noexcept {
     return unique() || count_.fetch_sub(1, std::memory_order_acq_rel) == 1;
   }
-  bool unique() const noexcept { return count_.load(std::memory_order_acquire) == 1; }
+  int count() const noexcept { return count_.load(std::memory_order_acquire); }
+  bool unique() const noexcept { return count() == 1; }
 
  private:
   std::atomic<int> count_{1};

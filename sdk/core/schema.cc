@@ -155,6 +155,8 @@ void parse_schema(Schema& schema, std::span<const OwEntry* const> entries, int g
       schema.strided = true;
     } else if (key == "elementwise") {
       schema.strided = schema.elementwise = true;
+    } else if (key == "keeps_no_tensors") {
+      schema.keeps_no_tensors = true;
     } else if (key == "numbers") {
       schema.numbers = true;
     } else if (key == "alignment") {
@@ -174,7 +176,7 @@ void parse_schema(Schema& schema, std::span<const OwEntry* const> entries, int g
   name_parameters(schema, grad_order);
 }
 
-void check_grad_schema(const Schema& grad, const Schema& forward, const Schema& root) {
+void link_grad_schema(Schema& grad, const Schema& forward, const Schema& root) {
   const auto is_known = [&](const std::string& identity) {
     return index_of_tensor(forward.inputs, identity) >= 0 ||
            index_of_tensor(forward.outputs, identity) >= 0;
@@ -189,11 +191,13 @@ void check_grad_schema(const Schema& grad, const Schema& forward, const Schema& 
     fail(OW_ERROR_VALUE, "output '", output.name, "' must be the Grad() of an input of ",
          forward.name, ": ", names_of(forward.inputs));
   }
-  for (const Attr& attr : grad.attrs) {
+  for (Attr& attr : grad.attrs) {
     const int index = index_of(root.attrs, attr.name);
-    if (index >= 0 && root.attrs[index].type == attr.type) continue;
-    fail(OW_ERROR_VALUE, "attr '", attr.name, "' must be an attr of ", root.name,
-         ", with the same type");
+    if (index < 0 || root.attrs[index].type != attr.type) {
+      fail(OW_ERROR_VALUE, "attr '", attr.name, "' must be an attr of ", root.name,
+           ", with the same type");
+    }
+    if (!attr.has_default()) attr.fallback = Values(root.attrs[index].fallback);
   }
 }
 

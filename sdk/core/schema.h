@@ -36,6 +36,7 @@ struct Schema {
   std::string out_keyword;  // "out", unless a parameter has that name
   bool strided = false;
   bool elementwise = false;
+  bool keeps_no_tensors = false;
   bool numbers = false;
   int alignment = 1;
   std::map<std::string, std::string> metadata;
@@ -54,6 +55,7 @@ struct Schema {
 void parse_schema(Schema& schema, std::span<const OwEntry* const> entries, int grad_order);
 
 // Throws unless `grad` names only what `forward` has. `root` is the op that both derive from.
-void check_grad_schema(const Schema& grad, const Schema& forward, const Schema& root);
+// Its attrs take their defaults from `root` where they have none.
+void link_grad_schema(Schema& grad, const Schema& forward, const Schema& root);
 
 }  // namespace opwright::sdk

@@ -120,6 +120,10 @@ bool is_shared(const Tensor& tensor) noexcept {
   return !impl.references.unique() || (impl.storage && !impl.storage->references.unique());
 }
 
+int count_holders(const Tensor& tensor) noexcept {
+  return impl_of(tensor.handle()).references.count();
+}
+
 Storage* storage_of(const Tensor& tensor) noexcept {
   return tensor.defined() ? impl_of(tensor.handle()).storage.get() : nullptr;
 }
@@ -159,7 +163,9 @@ Tensor allocate_tensor(Dims shape, DataType dtype, Place place) {
 Tensor wrap_memory(const ForeignMemory& memory) {
   auto* const first = static_cast<std::byte*>(memory.data);
   // Made first, so that the deleter runs if anything below throws.
-  StorageRef storage = borrow_storage(first, 0, memory.deleter, memory.owner);
+  StorageRef storage = memory.within != nullptr
+                           ? share(memory.within)
+                           : borrow_storage(first, 0, memory.deleter, memory.owner);
   const int64_t count = checked_count(memory.shape, memory.dtype);
   if (first == nullptr && count != 0) fail(OW_ERROR_VALUE, "a tensor's memory cannot be null");
   OwnedImpl tensor(new TensorImpl(memory.dtype, memory.place));
@@ -167,9 +173,11 @@ Tensor wrap_memory(const ForeignMemory& memory) {
   const Extent extent = (tensor->flags & OW_TENSOR_CONTIGUOUS) != 0
                             ? Extent{0, count * size_of(memory.dtype)}
                             : extent_of(memory.shape, memory.strides, memory.dtype);
-  tensor->data = count != 0 ? first : no_elements;
-  storage->begin = static_cast<std::byte*>(tensor->data) + extent.low;
-  storage->bytes = extent.high - extent.low;
+  tensor->data = count != 0 || memory.within != nullptr ? first : no_elements;
+  if (memory.within == nullptr) {
+    storage->begin = static_cast<std::byte*>(tensor->data) + extent.low;
+    storage->bytes = extent.high - extent.low;
+  }
   tensor->storage = std::move(storage);
   if (memory.read_only) tensor->flags |= OW_TENSOR_READ_ONLY;
   return Tensor::adopt(tensor.release());
@@ -227,6 +235,9 @@ void redefine(OwTensor*& tensor, Dims shape, DataType dtype, Place place, bool a
   if (reusable && (impl.flags & OW_TENSOR_CONTIGUOUS) == 0) {
     fail(OW_ERROR_VALUE, "a strided tensor cannot be redefined in place; call contiguous()");
   }
+  if (reusable && allocate && (impl.flags & OW_TENSOR_READ_ONLY) != 0) {
+    fail(OW_ERROR_VALUE, "mutable_data() was called on a read-only tensor; clone() it first");
+  }
   impl.dtype = static_cast<int32_t>(dtype);
   impl.device = place.device();
   impl.set_layout(shape, count, nullptr);
@@ -234,15 +245,6 @@ void redefine(OwTensor*& tensor, Dims shape, DataType dtype, Place place, bool a
   impl.storage.reset();
   impl.data = nullptr;
   if (allocate) impl.allocate();
-}
-
-void rebind(Tensor& tensor, const Tensor& source) {
-  TensorImpl& impl = impl_of(tensor.handle());
-  impl.flags = source.header().flags;
-  impl.set_layout(source.dims(), source.numel(), source.strides().data());
-  impl.dtype = source.header().dtype;
-  impl.data = source.header().data;
-  impl.storage = share(storage_of(source));
 }
 
 }  // namespace opwright::sdk

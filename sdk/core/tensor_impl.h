@@ -18,6 +18,8 @@ inline Tensor share(const OwTensor* tensor) noexcept {
 }
 // Whether anything else holds this header or its storage.
 bool is_shared(const Tensor& tensor) noexcept;
+// The handles to its header.
+int count_holders(const Tensor& tensor) noexcept;
 // Null if the tensor has none.
 Storage* storage_of(const Tensor& tensor) noexcept;
 
@@ -36,6 +38,7 @@ struct ForeignMemory {
   bool read_only = false;
   void (*deleter)(void* owner) = nullptr;
   void* owner = nullptr;
+  Storage* within = nullptr;  // in place of an owner: storage of ours that holds the elements
 };
 Tensor wrap_memory(const ForeignMemory& memory);
 
@@ -50,8 +53,6 @@ Tensor number_tensor(complex128 number);
 
 // See OwRuntime::redefine.
 void redefine(OwTensor*& tensor, Dims shape, DataType dtype, Place place, bool allocate);
-// Points `tensor`, for all who hold it, at the elements of `source`.
-void rebind(Tensor& tensor, const Tensor& source);
 
 // The bytes that a tensor's elements span, relative to its first element.
 struct Extent {

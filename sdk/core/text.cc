@@ -7,12 +7,11 @@
 namespace opwright::sdk {
 namespace {
 
-// A real that a float holds exactly most likely was one, and has fewer digits as such.
-std::string print_real(double value) {
+std::string print_real(const OwValue& value) {
   char digits[32];
-  const auto narrow = static_cast<float>(value);
-  const auto result = narrow == value ? std::to_chars(digits, std::end(digits), narrow)
-                                      : std::to_chars(digits, std::end(digits), value);
+  const auto result = value.size == sizeof(float)
+                          ? std::to_chars(digits, std::end(digits), static_cast<float>(value.real))
+                          : std::to_chars(digits, std::end(digits), value.real);
   return {digits, result.ptr};
 }
 
@@ -42,7 +41,7 @@ std::string print(const OwValue& value) {
     case OW_VALUE_UINT:
       return std::to_string(static_cast<uint64_t>(value.integer));
     case OW_VALUE_FLOAT:
-      return print_real(value.real);
+      return print_real(value);
     case OW_VALUE_STRING:
       return {value.text, value.size};
     case OW_VALUE_DTYPE:

@@ -73,7 +73,7 @@ class Signal {
   void notify() {
     if (sleepers_ == 0) return;
     {
-      const std::lock_guard lock(mutex_);
+      const std::scoped_lock lock(mutex_);
     }
     wake_.notify_all();
   }

@@ -12,7 +12,8 @@ namespace {
 void destroy_list(const OwValue& list) noexcept;
 
 void destroy(const OwValue& value) noexcept {
-  if (value.kind == OW_VALUE_TENSOR) {
+  // A kernel may assign to the slot of an absent tensor.
+  if (value.kind == OW_VALUE_TENSOR || value.kind == OW_VALUE_NONE) {
     if (value.tensor != nullptr) release_tensor(value.tensor);
   } else if (value.kind == OW_VALUE_STRING) {
     delete[] value.text;

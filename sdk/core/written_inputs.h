@@ -3,6 +3,7 @@
 
 #include <vector>
 
+#include "sdk/core/overlap.h"
 #include "sdk/core/schema.h"
 
 namespace opwright::sdk {
@@ -19,12 +20,17 @@ class WrittenInputs {
 
  private:
   struct Written {
-    const Port* port;
     size_t argument;
     size_t item;
     Tensor original;
   };
+
+  // Clones the tensors of `value` that overlap `memory`.
+  static void move_out_of(OverlapIndex& memory, OwValue& value);
+
+  const Schema& schema_;
   std::vector<Written> written_;
+  OverlapIndex memory_;  // of the originals, in their order
 };
 
 }  // namespace opwright::sdk

@@ -4,6 +4,7 @@
 
 #include "extension_utils/includes.h"
 #include "sdk/core/cpu.h"
+#include "sdk/jit/linked_libraries.h"
 
 namespace opwright::sdk {
 
@@ -14,6 +15,7 @@ BuildResult build(const BuildOptions& options) {
 const Library& load(const BuildOptions& options) {
   const BuildResult result = build(options);
   std::fputs(result.warnings.c_str(), stderr);
+  check_linked_libraries(result);
   return load_library(result.library);
 }
 

@@ -87,7 +87,10 @@ def test_relative_paths_follow_the_working_directory(project, monkeypatch):
 
 def test_files_compile_in_parallel(project, monkeypatch):
     # Each compiler waits until both have started.
-    meet = f'case "$*" in *" -c "*) touch {project.root}/started.$$; timeout 30 sh -c \'until [ $(ls {project.root}/started.* | wc -l) = 2 ]; do sleep 0.01; done\' || exit 1;; esac'
+    meet = f"""case "$*" in *" -c "*)
+        cd {project.root} && touch started.$$
+        timeout 30 sh -c 'until [ $(ls started.* | wc -l) = 2 ]; do sleep 0.01; done' || exit 1;;
+    esac"""
     monkeypatch.setenv("CXX", project.wrap_compiler(before=meet))
     monkeypatch.setenv("MAX_JOBS", "2")
     for name in "ab":

@@ -146,7 +146,10 @@ def test_an_upgraded_static_library_relinks(project):
 
 def test_extra_dependencies_and_response_files_rebuild(project):
     data = project.root / "table.bin"
-    prelude = f'asm(".section .rodata\\ntable: .incbin \\"{data}\\"\\n.text");\nextern "C" __attribute__((visibility("hidden"))) const char table[];'
+    prelude = rf"""
+        asm(".section .rodata\ntable: .incbin \"{data}\"\n.text");
+        extern "C" __attribute__((visibility("hidden"))) const char table[];
+    """
     project.write("op.cc", constant_op("table[0] + OFFSET", prelude=prelude))
     for byte, offset in (1, 10), (2, 10), (2, 20):
         data.write_bytes(bytes([byte]))
@@ -204,3 +207,28 @@ def test_the_cache_folder_follows_the_environment(monkeypatch, tmp_path):
     monkeypatch.delenv("OPWRIGHT_CACHE_DIR")
     monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path))
     assert ow.get_build_directory() == str(tmp_path / "opwright")
+
+
+def test_a_changed_shared_library_is_never_passed_over(project):
+    project.write("op.cc", constant_op("value()", prelude="int value();"))
+
+    def load_with(value):
+        project.write("value.cc", f"int value() {{ return {value}; }}")
+        subprocess.run(
+            ["c++", "-shared", "-fPIC", "value.cc", "-o", "libchanging.so"],
+            cwd=project.root,
+            check=True,
+        )
+        return project.load("op.cc", extra_ldflags="-lchanging", extra_library_paths=project.root)
+
+    assert load_with(1).answer() == 1
+    with pytest.raises(ow.OpError, match=r"libchanging\.so', but this process has loaded an older"):
+        load_with(2)
+
+
+def test_the_users_own_dependency_and_include_flags_hide_no_change(project, monkeypatch):
+    monkeypatch.chdir(project.write("work/op.cc", constant_op("VALUE")).parent)
+    flags = ["-MMD", "-isystem", project.root / "system", "-include", "value.h"]
+    for value, place in enumerate(["system", "system", "work"]):
+        project.write(f"{place}/value.h", f"#define VALUE {value}")
+        assert project.load("work/op.cc", extra_cxx_cflags=flags).answer() == value

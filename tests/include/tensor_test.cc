@@ -1,5 +1,8 @@
 #include <opwright/dispatch.h>
 
+#include <cmath>
+#include <limits>
+
 #include "tests/support/tensors.h"
 
 namespace opwright {
@@ -68,6 +71,19 @@ TEST(Dispatch, GivesTheTypeOrNamesTheOnesThatItTakes) {
   EXPECT_EQ(size(DataType::FLOAT16), 2U);
   EXPECT_THAT([&] { size(DataType::BFLOAT16); },
               FailsWith("size takes only float32, float64, float16"));
+}
+
+TEST(Half, HasNumericLimits) {
+  const auto limits = []<typename T>(T /*type*/) {
+    using L = std::numeric_limits<T>;
+    return std::vector<float>{L::lowest(),  L::max(),      L::min(),  L::denorm_min(),
+                              L::epsilon(), L::infinity(), L::digits, L::max_exponent10};
+  };
+  EXPECT_THAT(limits(float16()),
+              ElementsAre(-65504, 65504, 0x1p-14, 0x1p-24, 0x1p-10, INFINITY, 11, 4));
+  EXPECT_THAT(limits(bfloat16()),
+              ElementsAre(-0x1.fep127, 0x1.fep127, 0x1p-126, 0x1p-133, 0x1p-7, INFINITY, 8, 38));
+  EXPECT_TRUE(std::isnan(static_cast<float>(std::numeric_limits<float16>::quiet_NaN())));
 }
 
 TEST(Half, ComputesInFloatAndRoundsOnAssignment) {

@@ -56,6 +56,8 @@ def test_eigen_maps_tensors_without_a_copy():
     assert_same(module.product(a[:, 1:3], b[::2]), a[:, 1:3] @ b[::2])
     with pytest.raises(ValueError, match="needs dense rows"):
         module.product(a.T, a)
+    with pytest.raises(ValueError, match="Eigen's check failed"):
+        module.product(a, a)
     for dtype in "f2", "bfloat16", "c8":
         x = np.arange(5).astype(dtype)
         module.square_in_place(x)

@@ -78,7 +78,7 @@ NAMES = [*IN_LONG_DOUBLE, *BY_ELEMENT]
 
 
 def sample(rng, dtype, count):
-    """Arbitrary bits and special values, and dense ranges out to where results under- or overflow."""
+    """Arbitrary bits and special values, and dense ranges out to under- and overflow."""
     ranges = [rng.uniform(-reach, reach, count) for reach in (1, 4, 16, 40, 110, 760)]
     near_one = 1 + rng.uniform(-1, 1, count) * 2.0 ** rng.integers(-30, 0, count)
     dense = np.concatenate([*ranges, near_one]).astype(dtype)

@@ -65,3 +65,20 @@ def test_gradients_keep_their_digits_in_the_tails():
     x, one = np.array([-20, 20], "f4"), np.ones(2, "f4")
     assert_near(ow.ops.tanh.grad(x, one), 1 / np.cosh(x.astype("f8")) ** 2, "f4", steps=4)
     assert_near(ow.ops.sigmoid.grad(x, one), 0.25 / np.cosh(x.astype("f8") / 2) ** 2, "f4", steps=4)
+
+
+def test_gradients_at_the_extremes():
+    ends, one, tiny = np.array([-np.inf, np.inf], "f4"), np.ones(2, "f4"), np.full(2, 1e-30, "f4")
+    for grad in (
+        ow.ops.silu.grad(ends, one),
+        ow.ops.gelu.grad(ends, one),
+        ow.ops.gelu.grad(ends, one, True),
+    ):
+        assert_same(grad, np.array([0, 1], "f4"))
+    assert_near(ow.ops.atan2.grad(tiny, tiny, one)[0], [5e29] * 2, "f4", steps=2)
+
+
+def test_the_gradient_of_an_integer_operand_has_the_dtype_of_the_incoming_one():
+    one = np.ones((2, 2), "f4")
+    assert ow.ops.multiply.grad(one, 2, one)[1].dtype == "f4"
+    assert ow.ops.matmul.grad(one, np.ones((2, 2), int), one)[1].dtype == "f4"

@@ -136,3 +136,22 @@ def test_norms_keep_their_digits_under_a_large_mean(centred, rng, shape, dtype, 
 def test_norms_of_empty_arrays_are_empty():
     for shape in (0, 3), (3, 0):
         assert ops.layer_norm(np.ones(shape)).shape == ops.rms_norm(np.ones(shape)).shape == shape
+
+
+@pytest.mark.parametrize(
+    ("dtype", "sizes"), [("f4", [1e20, 1e38, 1e-25]), ("f8", [1e160, 5e307, 1e-200])]
+)
+def test_norms_survive_squares_that_overflow_or_underflow(dtype, sizes):
+    unit = np.array([1, -1, 3], dtype)
+    for op in ops.layer_norm, ops.rms_norm:
+        for size in sizes:
+            assert_near(op(unit * size, epsilon=0), op(unit, epsilon=0), dtype, steps=4, scale=1)
+    assert not ops.layer_norm(np.full(64, sizes[1], dtype)).any()
+
+
+def test_empty_arrays_with_a_huge_axis_cost_nothing():
+    x = np.zeros((2**40, 0), "f4")
+    for op in ops.softmax, ops.layer_norm, ops.sort:
+        assert op(x).shape == x.shape
+    assert ops.matmul(x[..., None], np.ones((1, 2), "f4")).shape == (2**40, 0, 2)
+    assert ops.conv2d(x[..., None, None], np.ones((0, 0, 1, 1), "f4")).size == 0

@@ -57,6 +57,7 @@ def test_creation_defaults():
     assert_same(ops.zeros(2), np.zeros(2, "f4"))
     assert [ops.full((), v).dtype for v in (True, 1, 1.0)] == ["?", "i8", "f4"]
     assert_same(ops.arange(3), np.arange(3))
+    assert_same(ops.arange(-1, 2**64 - 1, 2**63 + 1, "f8"), np.array([-1, 2.0**63]))
     assert_same(ops.arange(0, 1, 0.25), np.arange(0, 1, 0.25, "f4"))
     assert_same(
         ops.arange(2**64 - 3, 2**64 - 1, dtype="u8"), np.array([2**64 - 3, 2**64 - 2], "u8")

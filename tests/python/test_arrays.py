@@ -149,7 +149,8 @@ def test_memory_stays_flat_over_many_calls(kernels):
         ops, x = ow.load_library(sys.argv[1]), np.ones((2, 3, 1, 1, 1, 1, 1, 2))
         def work():
             for _ in range(50_000):
-                ops.doubled([x, x.T]), ops.every_attr(words=["a"]), ow.ops.sum(x, 1), ops.axpy(x, x, out=x)
+                ops.doubled([x, x.T]), ops.every_attr(words=["a"])
+                ow.ops.sum(x, 1), ops.axpy(x, x, out=x)
             return peak_kib()
         print(-work() + work())
         """,
@@ -177,3 +178,17 @@ def test_rank_64_works(kernels):
     x = np.arange(4.0).reshape((2,) + (1,) * 62 + (2,)).T
     assert_same(kernels.dense_copy(x), x)
     assert ow.ops.sum(x) == 6
+
+
+def test_views_of_views_neither_pile_up_nor_overflow_the_stack():
+    script = """
+        x = ow.ops.flip(np.ones(4))
+        before = peak_kib()
+        for _ in range(100_000):
+            x = ow.ops.flip(x)[::-1]
+        print(peak_kib() - before < 1000)
+        for _ in range(200_000):
+            x = ow.ops.flip(np.asarray(memoryview(x)))
+        del x
+    """
+    assert run_python(script) == "True"

@@ -9,6 +9,7 @@ import pytest
 
 import opwright as ow
 from support.arrays import assert_same
+from support.projects import inline
 
 x, y = np.arange(4.0), np.ones(4)
 
@@ -133,3 +134,17 @@ def test_a_throw_becomes_op_error_with_file_and_line(kernels, how, message):
         kernels.fail(how)
     assert isinstance(caught.value, RuntimeError)
     assert isinstance(caught.value, OSError)
+
+
+def test_changing_a_result_does_not_change_what_the_kernel_keeps(kernels):
+    kernels.kept()[:] = 5
+    assert not kernels.kept().any()
+
+
+def test_a_kernel_that_keeps_what_it_promised_not_to_is_caught():
+    module = inline("""
+        ow::Tensor Kept() { static const ow::Tensor kept = ow::zeros({4}); return kept; }
+        OW_BUILD_OP(kept).Outputs({"Out"}).KeepsNoTensors().SetKernelFn(OW_KERNEL(Kept));
+    """)
+    with pytest.raises(ow.OpError, match="remove KeepsNoTensors"):
+        module.kept(out=np.zeros(4, "f4"))

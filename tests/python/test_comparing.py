@@ -142,7 +142,7 @@ def test_a_thread_that_flushes_subnormals_hides_no_difference(project):
     source = project.write("flush.cc", "int unused;")
     script = """
         import ctypes, subprocess
-        subprocess.run(["c++", "-shared", "-Ofast", sys.argv[1], "-o", sys.argv[1] + ".so"], check=True)
+        subprocess.check_call(["c++", "-shared", "-Ofast", sys.argv[1], "-o", sys.argv[1] + ".so"])
         tiny = np.array([1], "u4").view("f4")
         ctypes.CDLL(sys.argv[1] + ".so")
         print(ow.testing.compare(tiny, np.zeros(1, "f4"), rtol=0, atol=0).mismatched)
@@ -167,7 +167,7 @@ def test_a_thread_that_flushes_subnormals_hides_no_difference(project):
         (
             [x, x],
             [x, None],
-            "[1]: the result is a tensor of shape (2, 3) and dtype float64, but the reference is None",
+            "shape (2, 3) and dtype float64, but the reference is None",
         ),
     ],
 )
@@ -181,7 +181,7 @@ def test_nones_tuples_numbers_and_empty_arrays_pass(check):
     check(None, None)
     check((x, [None, 2.5, np.ones((0, 3))]), [x, (None, 2.5, np.ones((0, 3)))])
     with pytest.warns(CheckWarning, match="nothing was compared"):
-        check([], [])
+        check([[]], [[]])
 
 
 def test_the_count_of_compared_elements_is_reported():
@@ -290,3 +290,14 @@ def test_a_large_comparison_needs_under_a_megabyte():
         print(peak_kib() - before)
     """
     assert int(run_python(script, OPWRIGHT_NUM_THREADS="2")) < 1024
+
+
+def test_values_print_with_the_digits_of_their_dtype():
+    with fails("0.10000000149011612, expected 0.1"):
+        check_output(np.array([0.1], "f4").astype("f8"), np.array([0.1]), "computed in float")
+    with fails(": 0.1, expected 0.2"):
+        check_output(np.float32(0.1), np.float32(0.2), "single")
+
+
+def test_a_difference_that_overflows_does_not_pass():
+    assert not compare(np.float32(3e38), np.float32(-3e38), rtol=1.5, atol=0)

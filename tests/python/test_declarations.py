@@ -17,6 +17,14 @@ std::vector<ow::DataType> Types(ow::DataType, ow::DataType) { return {}; }
 #define GRAD OW_BUILD_GRAD_OP(op).SetKernelFn(OW_KERNEL(One))
 #define KERNEL(f) .SetKernelFn(OW_KERNEL(f))
 """
+COMPARES_VECTORS = """
+#include <opwright/elementwise.h>
+struct Positive {
+  static constexpr bool kTakesVectors = true;
+  template <typename T> auto operator()(T x) const { return x > 0; }
+};
+void F(const ow::Tensor& x) { ow::elementwise<float>(Positive(), x); }
+"""
 
 
 @pytest.mark.parametrize(
@@ -56,6 +64,10 @@ std::vector<ow::DataType> Types(ow::DataType, ow::DataType) { return {}; }
             'OP KERNEL(One); GRAD.Inputs({"X"}).Outputs({"DX"});',
             "output 'DX' must be the Grad() of an input",
         ),
+        (
+            'OP.Attrs({"a: optional<int> = 3"}) KERNEL(One);',
+            "an optional attr is absent by default",
+        ),
         ("OW_EXTEND_OP(op) KERNEL(One);", "but no file declares it"),
     ],
 )
@@ -72,6 +84,10 @@ def test_refused_at_load(declaration, message):
         ("void F(int&) {}\nauto f = OW_KERNEL(F);", "take an attr by value or by const reference"),
         ("struct S {};\nvoid F() { OW_THROW(S()); }", "include <sstream>"),
         ("void F(ow::Tensor x) { x.data<long double>(); }", "a tensor element is bool"),
+        ("void F(ow::Tensor) {}\nauto f = OW_KERNEL(F);", "take an input by const reference"),
+        ("void F() { ow::parallel_for(0, 9, [](int64_t, int64_t) {}); }", "Grain"),
+        ("#include <opwright/axes.h>\now::Axes axes = true;", "deleted"),
+        (COMPARES_VECTORS, "must return one of the same type"),
         # This would otherwise truncate the half to an int.
         ("float F(ow::float16 h) { return h < 0 ? 0 : h; }", "error"),
     ],

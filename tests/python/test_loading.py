@@ -156,3 +156,20 @@ def test_importing_loads_no_framework_and_no_built_in():
         print(heavy & set(sys.modules), "opwright_ops" in open("/proc/self/maps").read())
     """
     assert run_python(script) == "set() False"
+
+
+def test_a_touched_library_loads_again_and_an_overwritten_one_is_refused(kernels, tmp_path):
+    script = """
+        import shutil
+        path = shutil.copy(sys.argv[1], sys.argv[2])
+        ow.load_library(path)
+        os.utime(path)
+        ow.load_library(path)
+        shutil.copy(sys.argv[1], path)
+        try:
+            ow.load_library(path)
+        except ow.OpError as error:
+            print(error, flush=True)
+        os._exit(0)  # The library's own exit code is corrupt now.
+    """
+    assert "changed in place while loaded" in run_python(script, kernels.path, tmp_path)

@@ -165,7 +165,7 @@ def test_without_infer_functions_outputs_follow_inputs(kernels):
 
 def test_grad_and_double_grad_ops(kernels):
     cube = kernels.cube
-    assert_same(cube.grad(out_grad=y, x=x, factor=2), 6 * x**2 * y)
+    assert_same(cube.grad(out_grad=y, x=x), 6 * x**2 * y)
     ow.testing.check_output(
         cube.grad.grad(x, y, x_grad_grad=x, factor=2), [12 * x * y * x, 6 * x**3], "second"
     )
@@ -226,3 +226,29 @@ def test_a_bad_setting_is_named(setting):
             print(error)
     """
     assert setting in run_python(script, **{setting: "many"})
+
+
+def test_an_in_place_output_may_be_assigned_through_its_input_or_its_pointer(kernels):
+    for by_pointer in False, True:
+        assert_same(kernels.either_way(np.zeros(2), by_pointer), np.full(2, 7.0))
+
+
+def test_an_assignment_with_nowhere_to_go_is_refused(kernels):
+    with pytest.raises(ow.OpError, match="assigned to input 'extra', which is absent"):
+        kernels.misassign([x.copy()])
+    with pytest.raises(ow.OpError, match="changed the length of an input list"):
+        kernels.misassign([x.copy(), x.copy()], y.copy())
+
+
+def test_byte_swapped_arrays_that_share_memory_are_refused_too(kernels):
+    swapped = np.zeros(4, ">f8")
+    with pytest.raises(ValueError, match=r"swap: .* share memory"):
+        kernels.swap(swapped, swapped)
+    with pytest.raises(ValueError, match="share memory"):
+        kernels.axpy(x, y, out=np.lib.stride_tricks.as_strided(swapped, (4,), (0,)))
+
+
+def test_a_long_list_is_written_in_place(kernels):
+    rows = np.ones((50_000, 2))
+    kernels.negate_all(list(rows))
+    assert (rows == -1).all()

@@ -40,7 +40,14 @@ def test_a_forked_child_runs_parallel_ops_even_while_the_parent_does():
 
 @pytest.mark.parametrize("openmp_first", [True, False])
 def test_the_pool_brings_no_openmp_and_works_beside_one(openmp_first):
-    prelude = "int threads() { int n = 0;\n#pragma omp parallel num_threads(3) reduction(+:n)\n++n;\nreturn n; }"
+    prelude = """
+        int threads() {
+          int count = 0;
+          #pragma omp parallel num_threads(3) reduction(+ : count)
+          ++count;
+          return count;
+        }
+    """
     module = ow.load_inline(
         "omp", constant_op("threads()", prelude=prelude), extra_cxx_cflags=["-fopenmp"]
     )
@@ -98,9 +105,10 @@ def test_bits_do_not_depend_on_the_thread_count():
         import hashlib
         x, ops = np.random.default_rng(0).standard_normal((701, 1003)), ow.ops
         for a in x, x.astype("f4"):
-            results = [f(a, axis) for f in (ops.sum, ops.var, ops.logsumexp) for axis in (None, 0, 1)]
-            results += [ops.exp(a), ops.matmul(a, a.T), ops.matmul(a, a[0]), ops.softmax(a, 0), ops.layer_norm(a)]
-            results += [ops.conv2d(a[None, None], a[None, None, :3, :3]), ops.randint(0, 9, 99_999, seed=1)]
+            results = [f(a, i) for f in (ops.sum, ops.var, ops.logsumexp) for i in (None, 0, 1)]
+            results += [ops.exp(a), ops.matmul(a, a.T), ops.matmul(a, a[0]), ops.softmax(a, 0)]
+            results += [ops.layer_norm(a), ops.randint(0, 9, 99_999, seed=1)]
+            results += [ops.conv2d(a[None, None], a[None, None, :3, :3])]
             print(hashlib.sha256(b"".join(r.tobytes() for r in results)).hexdigest())
         print(ow.testing.compare(x, x + 1e-3 * x[::-1]), ow.num_threads())
     """

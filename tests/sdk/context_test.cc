@@ -27,7 +27,7 @@ struct CountingAllocator final : Allocator {
 template <typename Action>
 void on_two_threads(const Action& action) {
   std::atomic<int> arrived = 0;
-  parallel_for(2, 1, [&](int64_t /*begin*/, int64_t /*end*/) {
+  parallel_for(2, Grain{1}, [&](int64_t /*begin*/, int64_t /*end*/) {
     ++arrived;
     const auto deadline = std::chrono::steady_clock::now() + std::chrono::seconds(30);
     while (arrived < 2 && num_threads() > 1) {
@@ -69,7 +69,7 @@ TEST(ThreadPool, CoversEachIndexOnceEvenWithManyCallers) {
     for (const int64_t count : {0, 1, 2, 63, 1025, 100'003}) {
       for (const int64_t grain : {0, 1, 7, 5000}) {
         std::vector<int> visits(count);
-        parallel_for(count, grain, [&](int64_t begin, int64_t end) {
+        parallel_for(count, Grain{grain}, [&](int64_t begin, int64_t end) {
           for (int64_t i = begin; i < end; ++i) ++visits[i];
         });
         EXPECT_EQ(std::ranges::count(visits, 1), count);

@@ -58,15 +58,16 @@ void Fail(const std::string& how) {
   if (how == "integer") throw 42;
   if (how == "undefined") ow::Tensor().data<float>();
   OW_CHECK(how != "bare");
-  ow::parallel_for(
-      64, 1, [](int64_t begin, int64_t /*end*/) { OW_CHECK(begin != 63, "in the last range"); });
+  ow::parallel_for(64, ow::Grain{1}, [](int64_t begin, int64_t /*end*/) {
+    OW_CHECK(begin != 63, "in the last range");
+  });
 }
 
 ow::Tensor NestedCount(int64_t n) {
   std::atomic<int64_t> count = 0;
-  ow::parallel_for(n, 1, [&](int64_t begin, int64_t end) {
+  ow::parallel_for(n, ow::Grain{1}, [&](int64_t begin, int64_t end) {
     for (int64_t i = begin; i < end; ++i)
-      ow::parallel_for(n, 1, [&](int64_t b, int64_t e) { count += e - b; });
+      ow::parallel_for(n, ow::Grain{1}, [&](int64_t b, int64_t e) { count += e - b; });
   });
   return ow::full({}, count.load(), ow::DataType::INT64);
 }
@@ -92,8 +93,14 @@ ow::Tensor Previous(const ow::Tensor& x) {
 
 // Keeps what it allocated on its first call.
 ow::Tensor FromTable(const ow::Tensor& x) {
-  static const ow::Tensor table = ow::full({4}, 10, ow::DataType::FLOAT64);
-  return Axpy(x, table, 1);
+  static ow::Tensor table = ow::full({4}, 10, ow::DataType::FLOAT64);
+  static const ow::Tensor through_pointer = ow::from_blob(table.data(), {4}, table.dtype());
+  return Axpy(x, through_pointer, 1);
+}
+
+ow::Tensor Kept() {
+  static const ow::Tensor kept = ow::zeros({4});
+  return kept;
 }
 
 // Reports where its output was allocated.
@@ -133,5 +140,6 @@ OW_BUILD_OP(nested_count)
 OW_BUILD_OP(handshake).Inputs({"Flags"}).SetKernelFn(OW_KERNEL(Handshake));
 OW_BUILD_OP(previous).Inputs({"X"}).Outputs({"Out"}).SetKernelFn(OW_KERNEL(Previous));
 OW_BUILD_OP(from_table).Inputs({"X"}).Outputs({"Out"}).SetKernelFn(OW_KERNEL(FromTable));
-OW_BUILD_OP(own_address).Outputs({"Out"}).SetKernelFn(OW_KERNEL(OwnAddress));
+OW_BUILD_OP(kept).Outputs({"Out"}).SetKernelFn(OW_KERNEL(Kept));
+OW_BUILD_OP(own_address).Outputs({"Out"}).KeepsNoTensors().SetKernelFn(OW_KERNEL(OwnAddress));
 OW_BUILD_OP(path).Inputs({"lambda"}).Outputs({"Out"}).SetKernelFn(OW_KERNEL(Same));

@@ -74,6 +74,15 @@ void ThroughPointers(const Tensor& x, int count, Tensor* copy, Tensor* counting)
   for (int i = 0; i < count; ++i) values[i] = i;
 }
 
+void EitherWay(Tensor& x, bool by_pointer, Tensor* out) {
+  (by_pointer ? *out : x) = ow::full_like(x, 7);
+}
+
+void Misassign(Tensors& xs, optional<Tensor>& extra) {
+  if (extra) xs.pop_back();
+  extra = xs[0];
+}
+
 Tensors Returns(int count) { return Tensors(count, ow::zeros({1})); }
 Tensor NoStorage() { return Tensor(ow::CPUPlace()); }
 
@@ -123,6 +132,7 @@ OW_BUILD_OP(every_attr)
 OW_BUILD_OP(sum_and_difference)
     .Inputs({"X", "Y"})
     .Outputs({"Sum", "Difference"})
+    .KeepsNoTensors()
     .SetKernelFn(OW_KERNEL(SumAndDifference));
 OW_BUILD_OP(doubled).Inputs({Vec("X")}).Outputs({Vec("Out")}).SetKernelFn(OW_KERNEL(Doubled));
 OW_BUILD_OP(maybe)
@@ -146,6 +156,13 @@ OW_BUILD_OP(through_pointers)
     .Attrs({"count: int"})
     .Outputs({"Copy", "Counting"})
     .SetKernelFn(OW_KERNEL(ThroughPointers));
+OW_BUILD_OP(either_way)
+    .Inputs({"X"})
+    .Attrs({"by_pointer: bool"})
+    .Outputs({"Out"})
+    .SetInplaceMap({{"X", "Out"}})
+    .SetKernelFn(OW_KERNEL(EitherWay));
+OW_BUILD_OP(misassign).Inputs({Vec("X"), Optional("Extra")}).SetKernelFn(OW_KERNEL(Misassign));
 OW_BUILD_OP(returns).Attrs({"count: int"}).Outputs({"A", "B"}).SetKernelFn(OW_KERNEL(Returns));
 OW_BUILD_OP(no_storage).Outputs({"Out"}).SetKernelFn(OW_KERNEL(NoStorage));
 OW_BUILD_OP(head)
@@ -164,7 +181,7 @@ OW_BUILD_DOUBLE_GRAD_OP(cube)
 OW_BUILD_OP(cube)
     .Inputs({"X"})
     .Outputs({"Out"})
-    .Attrs({"factor: double"})
+    .Attrs({"factor: double = 2"})
     .SetKernelFn(OW_KERNEL(Cube));
 OW_BUILD_GRAD_OP(cube)
     .Inputs({Grad("Out"), "X"})
