@@ -62,8 +62,7 @@ def run(n: int, strided: bool, chosen: list[str]) -> Iterator[tuple[str, dict[st
 
 
 def main() -> None:
-    builtins = {name for name in dir(ow.ops) if isinstance(getattr(ow.ops, name), ow.Op)}
-    if missing := builtins - ALIASES - set(CASES):
+    if missing := set(ow.ops.__all__) - ALIASES - set(CASES):
         raise SystemExit(f"no benchmark for {sorted(missing)}")
     np.seterr(all="ignore")
     torch.set_num_threads(ow.num_threads())

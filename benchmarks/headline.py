@@ -135,6 +135,18 @@ def time_ops() -> None:
         report(title, race({"opwright": f"ops.{call}", "NumPy": f"np.{call}"}, names, 7))
 
 
+def time_fused(work: Path) -> None:
+    x, gate = np.random.default_rng(0).standard_normal((2, 1000, 300), dtype=np.float32)
+    swiglu = ow.load("fused", HERE.parent / "examples/fused/fused.cc", build_directory=work).swiglu
+    statements = {
+        "opwright": "swiglu(x, gate)",
+        "built-ins": "ops.multiply(x, ops.silu(gate))",
+        "`silu` alone": "ops.silu(gate)",
+    }
+    names = {"swiglu": swiglu, "ops": ow.ops, "x": x, "gate": gate}
+    report("A user's fused `x * silu(gate)`, 300K", race(statements, names))
+
+
 def print_footprints() -> None:
     peak = "int(open('/proc/self/status').read().split('VmHWM:')[1].split()[0])"
     setup = (
@@ -164,8 +176,9 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as work:
         time_loads(Path(work))
         time_calls(Path(work))
-    time_comparisons()
-    time_ops()
+        time_comparisons()
+        time_ops()
+        time_fused(Path(work))
     print_footprints()
 
 

@@ -22,6 +22,7 @@ OW_BUILD_OP(swiglu)
     .Inputs({"X", "Gate"})
     .Outputs({"Out"})
     .Elementwise()
+    .KeepsNoTensors()
     .SetKernelFn(OW_KERNEL(SwiGluKernel));
 
 struct Plus {

@@ -2,22 +2,26 @@
 
 from opwright import _native
 
+__all__: list[str]
+
 
 def __getattr__(name: str) -> _native.Op:
-    if not name.startswith("_"):
-        ops = _load()
-        if name in ops:
-            return ops[name]
-    raise AttributeError(f"there is no built-in op {name!r}; dir(opwright.ops) lists them")
+    if name == "__all__" or not name.startswith("_"):
+        _load()
+    if name not in globals():
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    return globals()[name]  # type: ignore[no-any-return]
 
 
 def __dir__() -> list[str]:
-    return [*_load()]
+    _load()
+    return __all__
 
 
-def _load() -> dict[str, _native.Op]:
+def _load() -> None:
+    if "__all__" in globals():
+        return
     ops = _native.builtin_ops()
-    namespace = globals()
-    # Python looks up a module's attributes faster once it has no __getattr__.
-    namespace.pop("__getattr__", None)
-    return {name: namespace.setdefault(name, op) for name, op in ops.items()}
+    globals().update(ops, __all__=list(ops))
+    # Python finds a module's attributes faster once it has no such hook.
+    globals().pop("__getattr__", None)

@@ -47,9 +47,7 @@ def test_narrow_gradients_match_float64(name, shapes, attrs, dtype):
 
 
 def test_every_grad_op_has_a_case():
-    differentiable = {
-        name for name in dir(ow.ops) if isinstance(op := getattr(ow.ops, name), ow.Op) and op.grad
-    }
+    differentiable = {name for name in ow.ops.__all__ if getattr(ow.ops, name).grad}
     assert differentiable - {"cast", "astype", "select"} == {name for name, _, _ in CASES}
 
 

@@ -1,0 +1,51 @@
+"""The manual's code runs, and its list of ops is complete."""
+
+import inspect
+import re
+import subprocess
+import sys
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+import opwright as ow
+from support.projects import ROOT
+
+
+def snippets(page, language):
+    return re.findall(rf"```{language}\n(.*?)```", (ROOT / page).read_text(), re.DOTALL)
+
+
+@pytest.mark.parametrize("page", ["README.md", "docs/checking.md"])
+def test_python_snippets_run(page, project):
+    project.write("relu.cc", snippets("README.md", "cpp")[0])
+    (script,) = snippets(page, "python")
+    assert subprocess.run([sys.executable, "-c", script], cwd=project.root).returncode == 0
+
+
+def test_the_op_in_the_guide_works():
+    forward, grad = snippets("docs/writing-ops.md", "cpp")
+    kernel = "auto AxpyGrad(const ow::Tensor& g, float) { return std::pair(g, g); }\n"
+    axpy, x = ow.load_inline("guide", forward + kernel + grad).axpy, np.ones(2, "f4")
+    assert axpy(x, x, alpha=2).tolist() == [3, 3]
+    assert len(axpy.grad(x)) == 2
+
+
+def test_the_cpp_program_runs(project):
+    project.write("relu.cc", snippets("README.md", "cpp")[0])
+    source = project.write("main.cc", snippets("docs/cpp.md", "cpp")[0])
+    include = Path(ow.include_paths()[0])
+    runtime = include.with_name("lib")
+    flags = [f"-I{ROOT}", f"-I{include}", f"-L{runtime}", f"-Wl,-rpath,{runtime}", "-lopwright"]
+    subprocess.check_call(["c++", "-std=c++20", source, *flags], cwd=project.root)
+    assert "all match" in subprocess.check_output("./a.out", cwd=project.root, text=True)
+
+
+def test_each_built_in_is_listed_with_its_parameters():
+    page = (ROOT / "docs/ops.md").read_text()
+    listed = dict(re.findall(r"^\| `(\w+)\((.*?)\)`", page, re.MULTILINE))
+    assert {*listed, *re.findall(r"also `(\w+)`", page)} == set(ow.ops.__all__)
+    for name, parameters in listed.items():
+        keywords = [parameter.split("=")[0] for parameter in parameters.split(", ")]
+        assert [*keywords, "out"] == list(inspect.signature(getattr(ow.ops, name)).parameters)
