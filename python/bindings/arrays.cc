@@ -16,9 +16,13 @@ struct StorageObject {
   bool read_only;
 };
 
+// A loop frees one result as it makes the next. The GIL guards this.
+StorageObject* spare_object = nullptr;
+
 void destroy_storage_object(PyObject* self) {
   sdk::ReleaseStorage()(reinterpret_cast<StorageObject*>(self)->storage);
-  PyObject_Free(self);
+  if (spare_object != nullptr) return PyObject_Free(self);
+  spare_object = reinterpret_cast<StorageObject*>(self);
 }
 
 // NumPy asks for a buffer before it lets an array be made writable again.
@@ -124,8 +128,13 @@ py::object array_from(Tensor tensor) {
   py::object array = owned(PyArray_NewFromDescr(
       &PyArray_Type, descriptor, header.ndim, header.shape, dense ? nullptr : strides, header.data,
       read_only ? 0 : NPY_ARRAY_WRITEABLE, nullptr));
-  auto* base = PyObject_New(StorageObject, &storage_type);
-  if (base == nullptr) throw py::error_already_set();
+  StorageObject* base = std::exchange(spare_object, nullptr);
+  if (base != nullptr) {
+    Py_SET_REFCNT(base, 1);
+  } else {
+    base = reinterpret_cast<StorageObject*>(
+        owned(PyObject_New(PyObject, &storage_type)).release().ptr());
+  }
   base->storage = sdk::take_storage(std::move(tensor)).release();
   base->read_only = read_only;
   reinterpret_cast<PyArrayObject_fields*>(array.ptr())->base = &base->base;

@@ -36,12 +36,13 @@ class Call {
   py::object run() {
     const sdk::Values* const out = bound_.out().is_none() ? nullptr : &destinations_;
     sdk::Values outputs = may_keep_gil() ? self_.op->call(arguments_, out) : call_without_gil(out);
-    if (!stand_ins_.empty()) stand_ins_.copy_back();
-    if (outputs.size() != 1 || outputs[0].kind != OW_VALUE_TENSOR ||
-        sdk::is_shared(detail::tensor_in(outputs[0]))) {
-      copy_what_the_kernel_keeps(outputs);
+
+    // What is shared with nothing is no array of the caller's, and no tensor that the kernel keeps.
+    if (outputs.size() == 1 && outputs[0].kind == OW_VALUE_TENSOR && stand_ins_.empty() &&
+        !sdk::is_shared(detail::tensor_in(outputs[0]))) {
+      return array_from(std::move(detail::tensor_in(outputs[0])));
     }
-    return pack_outputs(outputs.size(), [&](size_t i) { return convert_output(i, outputs[i]); });
+    return convert_outputs(outputs);
   }
 
  private:
@@ -61,26 +62,39 @@ class Call {
     check_no_shared_bytes({bound_.out()});
   }
 
-  // A caller who changed such a result would change what later calls give.
-  [[gnu::noinline]] void copy_what_the_kernel_keeps(sdk::Values& outputs) const {
-    if (schema_.keeps_no_tensors || outputs.size() == 0) return;
-    sdk::copy_tensors_held_elsewhere(outputs, {&arguments_, &destinations_});
+  [[gnu::noinline]] py::object convert_outputs(sdk::Values& outputs) const {
+    stand_ins_.copy_back();
+    // A caller who changed a tensor that the kernel keeps would change what later calls give.
+    const bool all_given = schema_.outputs.size() == 1 && !destination(0).is_none();
+    if (!schema_.keeps_no_tensors && !all_given)
+      sdk::copy_tensors_held_elsewhere(outputs, {&arguments_, &destinations_});
+    return pack_outputs(outputs.size(), [&](size_t i) { return convert_output(i, outputs[i]); });
   }
 
-  sdk::Values call_without_gil(const sdk::Values* out) {
+  [[gnu::noinline]] sdk::Values call_without_gil(const sdk::Values* out) {
     sdk::Values outputs;
     without_gil([&] { outputs = self_.op->call(arguments_, out); });
     return outputs;
   }
 
   void push_array(sdk::Values& values, py::handle object, const Subject& subject, bool written) {
+    if (PyArray_CheckExact(object.ptr()) && !written)
+      return push_tensor(values, tensor_from(object, subject));
+    push_unusual(values, object, subject, written);
+  }
+
+  void push_tensor(sdk::Values& values, Tensor tensor) {
+    elements_ += std::min(tensor.numel(), kManyElements + 1);
+    values.push_tensor(std::move(tensor));
+  }
+
+  [[gnu::noinline]] void push_unusual(sdk::Values& values, py::handle object,
+                                      const Subject& subject, bool written) {
     PyObject* const raw = object.ptr();
     if (is_array_like(object)) {
       py::object stand_in;
-      Tensor tensor = tensor_from(object, subject, written ? &stand_in : nullptr);
+      push_tensor(values, tensor_from(object, subject, written ? &stand_in : nullptr));
       if (stand_in) stand_ins_.add(object, stand_in);
-      elements_ += std::min(tensor.numel(), kManyElements + 1);
-      values.push_tensor(std::move(tensor));
     } else if (!schema_.numbers || written) {
       fail_on_type(object, subject, "a NumPy array");
     } else if (PyFloat_Check(raw) || PyLong_Check(raw)) {
@@ -97,13 +111,18 @@ class Call {
                    const Subject& subject, bool written) {
     if (object.is_none()) return values.push(none);
     if (!port.is_list) return push_array(values, object, subject, written);
+    push_array_list(values, object, subject, written);
+  }
+
+  [[gnu::noinline]] void push_array_list(sdk::Values& values, py::handle object,
+                                         const Subject& subject, bool written) {
     if (!is_list_or_tuple(object)) fail_on_type(object, subject, "a list of NumPy arrays");
     sdk::Values items;
     for (const py::handle item : object) push_array(items, item, subject, written);
     values.push_list(std::move(items));
   }
 
-  void push_destinations() {
+  [[gnu::noinline]] void push_destinations() {
     const py::handle out = bound_.out();
     const size_t count = schema_.outputs.size();
     const Subject subject{"argument", schema_.out_keyword};

@@ -13,7 +13,7 @@ inline constexpr int64_t kManyElements = 16384;
 // Whether this interpreter has a thread that could use the GIL if we let go of it.
 inline bool has_other_threads() {
   PyThreadState* const self = PyThreadState_Get();
-  return PyThreadState_Next(self) != nullptr || PyInterpreterState_ThreadHead(self->interp) != self;
+  return self->next != nullptr || self->prev != nullptr;
 }
 
 // A tensor's deleter, safe on any thread. Taking the GIL could deadlock a worker against the thread

@@ -27,7 +27,7 @@ inline const Context& current_context() noexcept { return *this_thread_context; 
 class ContextScope {
  public:
   explicit ContextScope(const Context& context) noexcept
-      : slot_(this_thread_context), previous_(slot_) {
+      : slot_(looked_up_once(this_thread_context)), previous_(slot_) {
     slot_ = &context;
   }
   ContextScope(const ContextScope&) = delete;

@@ -22,10 +22,18 @@ struct SpareBlocks {
 
 extern constinit thread_local SpareBlocks spare_blocks;
 
+// A shared library reaches its thread-locals through a call, which GCC would repeat at each use.
+template <typename T>
+T& looked_up_once(T& variable) noexcept {
+  T* address = &variable;
+  __asm__("" : "+r"(address));
+  return *address;
+}
+
 void* allocate_new_small_block();
 
 inline void* allocate_small_block() {
-  SpareBlocks& spare = spare_blocks;
+  SpareBlocks& spare = looked_up_once(spare_blocks);
   void* const block = spare.first;
   if (block == nullptr) return allocate_new_small_block();
   spare.first = *static_cast<void**>(block);
@@ -34,7 +42,7 @@ inline void* allocate_small_block() {
 }
 
 inline void free_small_block(void* block) noexcept {
-  SpareBlocks& spare = spare_blocks;
+  SpareBlocks& spare = looked_up_once(spare_blocks);
   if (spare.room == 0) return ::operator delete(block, kSmallBlockAlignment);
   --spare.room;
   *static_cast<void**>(block) = spare.first;
