@@ -48,7 +48,7 @@ struct FloorDivide : Functor {
     if constexpr (!std::is_integral_v<T>) {
       const T rest = math::fmod(x, y);
       const T whole =
-          (x - rest) / y - ((rest != 0) & ((rest < 0) != (y < 0)) ? constant<T>(1) : T{});
+          (x - rest) / y - (((rest != 0) & ((rest < 0) != (y < 0))) ? constant<T>(1) : T{});
       const T below = math::floor(whole);
       const T nearest = whole - below > constant<T>(0.5) ? below + 1 : below;
       return y == 0 ? x / y : whole == 0 ? math::copysign(T{}, x / y) : nearest;
@@ -100,7 +100,7 @@ struct Pow : MathFunctor {
     return y == 0 ? T{} : g * (y * math::pow(x, y - 1));
   }
   OW_FOR_ANY_T T grad_y(T g, T x, T y) const {
-    return (x == 0) & (y >= 0) ? T{} : g * (math::pow(x, y) * math::log(x));
+    return ((x == 0) & (y >= 0)) ? T{} : g * (math::pow(x, y) * math::log(x));
   }
 };
 

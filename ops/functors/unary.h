@@ -159,7 +159,11 @@ struct IsFinite : OnParts<IsFinite> {
   OW_FOR_ANY_T static bool apply(T real, T imag) { return (real - real == 0) & (imag - imag == 0); }
 };
 struct IsInf : OnParts<IsInf> {
-  OW_FOR_ANY_T static bool apply(T real, T imag) { return is_infinite(real) | is_infinite(imag); }
+  OW_FOR_ANY_T static bool apply(T real, T imag) {
+    const bool in_real = is_infinite(real);
+    const bool in_imag = is_infinite(imag);
+    return in_real | in_imag;
+  }
   OW_FOR_ANY_T static bool is_infinite(T x) { return (x == x) & (x - x != 0); }
 };
 

@@ -5,6 +5,7 @@
 #include <opwright/tensor.h>
 
 #include <algorithm>
+#include <iterator>
 #include <optional>
 #include <vector>
 
@@ -39,7 +40,8 @@ class OverlapIndex {
     const Bounds bounds = bounds_of(tensor);
     auto at = std::ranges::partition_point(
         entries_, [&](const Entry& e) { return e.bounds.begin < bounds.end; });
-    while (at != entries_.begin() && (--at)->furthest_end > bounds.begin) {
+    while (at != entries_.begin() && std::prev(at)->furthest_end > bounds.begin) {
+      --at;
       if (may_overlap(at->tensor(), tensor) && accept(at->number)) return true;
     }
     return false;
