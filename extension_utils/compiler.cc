@@ -21,8 +21,8 @@ Dependencies programs_in(std::string_view report) {
     std::string program;
     if (gcc_end != std::string::npos) program = line.substr(1, gcc_end + 6);
     if (clang_end != std::string::npos) program = line.substr(2, clang_end - 2);
-    if (!program.empty() && !find_program(program).empty())
-      programs.push_back({find_program(program)});
+    if (program.empty()) continue;
+    if (const auto path = find_program(program); !path.empty()) programs.push_back({path});
   }
   return programs;
 }
