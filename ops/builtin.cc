@@ -4,9 +4,12 @@
 
 namespace opwright::ops {
 
-Tensor as_dtype(const Tensor& x, DataType dtype) {
-  if (x.dtype() == dtype) return x;
+Tensor copy_as(const Tensor& x, DataType dtype) {
   return use_reference() ? reference::cast(x, dtype) : x.cast(dtype);
+}
+
+Tensor as_dtype(const Tensor& x, DataType dtype) {
+  return x.dtype() == dtype ? x : copy_as(x, dtype);
 }
 
 DataType working_dtype(DataType dtype) {

@@ -16,6 +16,8 @@ inline DataType unknown_dtype() { OW_THROW("this op has no dtype function"); }
 // Kernels check their arguments once, and then ask this.
 inline bool use_reference() { return __builtin_strcmp(current_backend(), "reference") == 0; }
 
+// A dense copy, made by the current backend.
+Tensor copy_as(const Tensor& x, DataType dtype);
 // `x` itself if it has that dtype already.
 Tensor as_dtype(const Tensor& x, DataType dtype);
 

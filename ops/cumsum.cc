@@ -51,7 +51,7 @@ Tensor cumsum_kernel(const Tensor& input, const optional<int64_t>& given_axis,
     reference::cumsum(out, x, axis);
   } else if (real_dtype(dtype) == DataType::FLOAT64) {
     sum_lines<double>(x, out, axis, dtype, compensated_running_sum);
-  } else if (is_floating(dtype) || is_complex(dtype)) {
+  } else if (is_inexact(dtype)) {
     sum_lines<float>(x, out, axis, working_dtype(dtype), running_sum<float, double>);
   } else {
     sum_lines<uint64_t>(x, out, axis, size_of(dtype) == 8 ? dtype : DataType::INT64,

@@ -21,8 +21,7 @@ Tensor gradient_for(const Tensor& input, const Tensor& gradient, DataType otherw
     if (axis < added || input.dim(axis - added) != gradient.dim(axis)) axes.push_back(axis);
   }
   const Tensor summed = axes.empty() ? gradient : reshaped(sum(gradient, axes), input.dims());
-  const bool differentiable = is_floating(input.dtype()) || is_complex(input.dtype());
-  const DataType dtype = differentiable ? input.dtype() : otherwise;
+  const DataType dtype = is_inexact(input.dtype()) ? input.dtype() : otherwise;
   return dtype == DataType::UNDEFINED ? summed : as_dtype(summed, dtype);
 }
 

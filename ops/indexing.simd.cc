@@ -166,7 +166,7 @@ Tensor put_along_kernel(const Tensor& x, const Tensor& indices, const Tensor& va
                  values.dtype(), ", but 'x' has ", x.dtype(), "; cast one of them");
   const Tensor positions = expanded(checked_indices(indices, x, axis), shape);
   const Tensor source = expanded(as_dtype(values, x.dtype()), shape);
-  Tensor out = use_reference() ? reference::cast(x, x.dtype()) : x.clone();
+  Tensor out = copy_as(x, x.dtype());
   put(around_axis(out, axis), around_axis(positions, axis), around_axis(source, axis));
   return out;
 }

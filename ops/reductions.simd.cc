@@ -113,8 +113,7 @@ Tensor spread_grad(const Tensor& x, const Tensor& out_grad, const AxisList& axis
   Tensor share = reshaped(out_grad, reduced_shape(x.dims(), mask, true));
   if (IsMean)
     share = divide(as_dtype(share, working_dtype(share.dtype())), reduced_count(x.dims(), mask));
-  const bool differentiable = (kind_of(x.dtype()) & (kFloats | kComplexes)) != 0;
-  return cast(expanded(share, x.dims()), differentiable ? x.dtype() : out_grad.dtype());
+  return cast(expanded(share, x.dims()), is_inexact(x.dtype()) ? x.dtype() : out_grad.dtype());
 }
 
 }  // namespace

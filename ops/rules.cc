@@ -54,8 +54,7 @@ DataType operand_dtype(const Rule& rule, std::initializer_list<const Tensor*> op
   // With a floating result, an integer number need not fit the other operand's dtype.
   const bool floating = operand_dtype(rule, DataType::BOOL) != DataType::BOOL;
   bool all_integral = floating;
-  for (const Tensor* operand : operands)
-    all_integral &= (kind_of(operand->dtype()) & (kBools | kIntegers)) != 0;
+  for (const Tensor* operand : operands) all_integral &= !is_inexact(operand->dtype());
   const DataType dtype = all_integral ? DataType::FLOAT32
                                       : result_type_of(
                                             operands.size(), [&](size_t i) { return at[i]; },

@@ -56,13 +56,14 @@ DataType result_dtype(const Rule& rule, DataType dtype);
 // Throws, naming the input, unless its dtype is among `kinds`.
 void require_kind(const Tensor& input, const char* keyword, unsigned kinds);
 
+constexpr bool is_inexact(DataType dtype) { return is_floating(dtype) || is_complex(dtype); }
 constexpr DataType floating_dtype(DataType dtype) {
-  return (kind_of(dtype) & (kBools | kIntegers)) != 0 ? DataType::FLOAT32 : dtype;
+  return is_inexact(dtype) ? dtype : DataType::FLOAT32;
 }
 // Of a sum or a product, unless the caller gives one.
 inline DataType total_dtype(DataType dtype, const optional<DataType>& given) {
   if (given) return *given;
-  return floating_dtype(dtype) == dtype || dtype == DataType::UINT64 ? dtype : DataType::INT64;
+  return is_inexact(dtype) || dtype == DataType::UINT64 ? dtype : DataType::INT64;
 }
 constexpr DataType real_dtype(DataType dtype) {
   if (!is_complex(dtype)) return dtype;

@@ -3,7 +3,6 @@
 
 #include "ops/apply.h"
 #include "ops/functors/activations.h"
-#include "ops/reference/reference.h"
 
 namespace opwright::ops {
 namespace {
@@ -19,10 +18,6 @@ Tensor gelu_grad(const Tensor& x, const Tensor& out_grad, bool approximate) {
 Tensor scale_kernel(const Tensor& x, Scalar factor, Scalar bias, bool bias_after_scale) {
   Scale::check(x.dtype(), factor, bias);
   return unary<Scale>(x, factor, bias, bias_after_scale);
-}
-
-Tensor cast_kernel(const Tensor& x, DataType dtype) {
-  return use_reference() ? reference::cast(x, dtype) : x.cast(dtype);
 }
 
 struct Part {
@@ -118,7 +113,7 @@ OW_ELEMENTWISE(cast,
     .Alias("astype")
     .Inputs({"X"})
     .Attrs({"dtype: DataType"})
-    .SetKernelFn(OW_KERNEL(cast_kernel))
+    .SetKernelFn(OW_KERNEL(copy_as))
     .SetInferDtypeFn(OW_INFER_DTYPE(cast_dtype));
 OW_UNARY_GRAD(cast).SetKernelFn(OW_KERNEL(same_grad));
 
