@@ -28,6 +28,7 @@ include(cmake/instruction_sets.cmake)
 include(cmake/layout.cmake)
 include(cmake/op_library.cmake)
 include(cmake/paddle_headers.cmake)
+include(cmake/simulator_headers.cmake)
 
 add_subdirectory(extension_utils)
 add_subdirectory(sdk)

@@ -3,20 +3,22 @@ SHELL := bash
 PYTHON ?= python3
 BUILD := build/dev
 PYTORCH := build/pytorch
+GPU_WHEELS := build/gpu-wheels
+GPU_PYTHON ?= 3.12
 export PATH := $(CURDIR)/.venv/bin:$(PATH)
 
 # A benchmark's peers should run their best kernels, whatever this shell forces.
 UNFORCED := env -u OPENBLAS_CORETYPE -u OPENBLAS_L2_SIZE
 LESSER_SETS := $(if $(filter x86_64,$(shell uname -m)),avx2 baseline)
 
-.PHONY: demo develop test test-paddle test-pytorch test-frameworks test-install lint format bench bench-paddle bench-ops bench-checker bench-frameworks wheel clean with-pytorch with-frameworks
+.PHONY: demo develop test test-paddle test-pytorch test-frameworks test-install test-gpu gpu-wheels lint format bench bench-paddle bench-ops bench-checker bench-frameworks bench-cuda wheel clean with-pytorch with-frameworks
 
 demo: develop
 	python examples/relu/demo.py
 
 test: develop
 	ctest --test-dir $(BUILD) --output-on-failure
-	pytest -q -n auto
+	pytest -q -n auto --dist loadgroup
 	for set in $(LESSER_SETS); do \
 	  OPWRIGHT_MAX_ISA=$$set pytest -q -n auto tests/ops tests/python/test_{arrays,comparing}.py || exit 1; \
 	done
@@ -35,11 +37,21 @@ test-frameworks: with-frameworks
 test-install: wheel
 	scripts/check-install dist/*.whl "git+file://$(CURDIR)"
 
+# Needs no network, once `make gpu-wheels` has run where there is one.
+test-gpu:
+	scripts/test-gpu $(PYTHON) $(GPU_WHEELS)
+
+gpu-wheels: .venv/.build
+	rm -rf $(GPU_WHEELS)
+	pip download --quiet --group gpu-wheels --no-deps --only-binary=:all: --dest $(GPU_WHEELS) \
+	  --python-version $(GPU_PYTHON) $(foreach glibc,17 27 28,--platform manylinux_2_$(glibc)_x86_64)
+	du -sh $(GPU_WHEELS)
+
 lint: develop .venv/.lint .venv/.bench
 	scripts/lint $(BUILD)
 
 format: .venv/.lint
-	git ls-files -z '*.h' '*.cc' '*.cpp' '*.cu' | xargs -0 clang-format -i
+	git ls-files -z '*.h' '*.cc' '*.cpp' '*.cu' '*.cuh' | xargs -0 clang-format -i
 	ruff check --quiet --fix-only
 	ruff format --quiet
 
@@ -59,6 +71,10 @@ bench-checker: with-pytorch
 bench-frameworks: with-frameworks
 	$(UNFORCED) $(PYTORCH)/bin/python benchmarks/frameworks.py
 
+bench-cuda: develop .venv/.bench-cuda
+	python benchmarks/cuda_builds.py
+	python benchmarks/simulator.py
+
 # An editable install whose CMake tree also holds the C++ tests. It rebuilds only what changed.
 develop: .venv/.test
 	scripts/install-system-packages
@@ -76,7 +92,7 @@ wheel: .venv/.build
 	pip install --quiet --group build --requirement $@.txt
 	touch $@
 
-.venv/.test .venv/.lint .venv/.bench .venv/.paddle: .venv/.%: .venv/.build
+.venv/.test .venv/.lint .venv/.bench .venv/.bench-cuda .venv/.paddle: .venv/.%: .venv/.build
 	pip install --quiet --group $*
 	touch $@
 

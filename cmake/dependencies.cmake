@@ -10,6 +10,6 @@ if(OPWRIGHT_PYTHON)
 endif()
 
 find_package(Threads REQUIRED)
-find_package(Boost 1.90 CONFIG REQUIRED)
+find_package(Boost 1.90 CONFIG REQUIRED COMPONENTS context)
 find_package(Eigen3 3.4 CONFIG REQUIRED)
 get_target_property(OPWRIGHT_EIGEN_DIR Eigen3::Eigen INTERFACE_INCLUDE_DIRECTORIES)

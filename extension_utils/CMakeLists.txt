@@ -1,4 +1,4 @@
-file(GLOB sources CONFIGURE_DEPENDS *.cc)
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cc)
 list(FILTER sources EXCLUDE REGEX "_main\\.cc$")
 add_library(opwright_extension_utils OBJECT ${sources})
 target_include_directories(opwright_extension_utils PRIVATE "${PROJECT_SOURCE_DIR}")

@@ -45,6 +45,9 @@ struct Host {
   std::filesystem::path runtime_directory;
   std::string cpu_identity;  // stands for what `native` resolves to
   int cores = 1;
+  bool simulates_cuda = false;
+  // Their compute capabilities, as 80 for 8.0. Asking starts the driver, so it waits for a need.
+  std::function<std::vector<int>()> visible_gpus = [] { return std::vector<int>(); };
 };
 
 }  // namespace opwright::extension_utils

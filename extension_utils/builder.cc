@@ -14,6 +14,7 @@
 #include "extension_utils/preamble.h"
 #include "extension_utils/precompiled_header.h"
 #include "extension_utils/process.h"
+#include "extension_utils/simulator/translate.h"
 #include "extension_utils/tool_inputs.h"
 #include "extension_utils/undefined_functions.h"
 #include "extension_utils/words.h"
@@ -60,12 +61,13 @@ class Builder {
         cache_(options.cache_directory),
         sources_(collect_sources(options, cache_)),
         includes_(find_includes(host.runtime_directory)),
-        commands_(options, includes_, has_cuda(sources_)) {
+        commands_(options, host, cache_, includes_, has_cuda(sources_)) {
     for (const fs::path& file : options.dependencies) require_file(file, "dependency");
   }
 
   BuildResult run() {
     result_.compiler = commands_.host_compiler();
+    result_.warnings = commands_.warnings();
     compiler_ = cache_.get(probe_step(result_.compiler));
     const std::vector<Artifact> objects = compile_all();
     if (lacks_precompiled_header_) precompiled_header().make_in_background(host_.runtime_directory);
@@ -108,7 +110,7 @@ class Builder {
     step.stem = source.path.filename().native().substr(0, 128);
     step.extension = ".o";
     step.inputs.push_back(source.path);
-    if (source.language == Language::kCuda) step.inputs.push_back(commands_.cuda().nvcc);
+    if (const CudaCommands* cuda = commands_.cuda_for(source)) cuda->add_translator(step);
     step.run = [this, &source](const fs::path& output) { return compile(source, output); };
     return step;
   }
@@ -138,19 +140,31 @@ class Builder {
   }
 
   Dependencies compile_with(const Words& more_flags, const Source& source, const fs::path& output) {
-    const bool is_cuda = source.language == Language::kCuda;
+    const CudaCommands* const cuda = commands_.cuda_for(source);
+    const Words files = cuda != nullptr && cuda->is_simulated()
+                            ? compile_for_simulator(*cuda, source, output)
+                            : run_compiler(more_flags, source, output);
+    Words search_path = parse_search_path(compiler_report());
+    if (cuda != nullptr) append(search_path, cuda->search_path());
+    return compile_inputs(files, search_path, forced_includes(commands_.compile(source)));
+  }
+
+  // Gives the files that it read.
+  Words run_compiler(const Words& more_flags, const Source& source, const fs::path& output) {
+    const CudaCommands* const cuda = commands_.cuda_for(source);
     PlainPaths plain;
-    const Commands::Spelling spell =
-        is_cuda ? Commands::Spelling(std::ref(plain)) : Commands::as_is;
+    const Spelling spell =
+        cuda != nullptr && !cuda->is_simulated() ? Spelling(std::ref(plain)) : as_is;
     const fs::path depfile = output.parent_path() / "result.d";
     Words command = commands_.compile(source, spell);
-    const Words forced = forced_includes(command);
     append(command, more_flags);
     append(command, {"-o", spell(output), "-MD", "-MT", "result", "-MF", spell(depfile)});
     try {
       note_warnings(plain.restore(execute("compiling " + source.path.native(), command).err));
     } catch (const BuildError& error) {
-      throw BuildError(plain.restore(error.what()) + note_on_paddle(error.what()));
+      if (host_.simulates_cuda && has_cuda(sources_)) refuse_missing_header(error.what());
+      throw BuildError((cuda != nullptr ? cuda->advice_on(error.what(), compiler_report()) : "") +
+                       plain.restore(error.what()) + note_on_paddle(error.what()));
     }
 
     Words files = parse_depfile(read_file(depfile).value_or(""));
@@ -159,10 +173,27 @@ class Builder {
                        "'; remove any -M flag\n$ " + spell_command(command));
     }
     for (std::string& file : files) file = plain.restore(file);
-    Words search_path = parse_search_path(read_file(compiler_.path).value_or(""));
-    if (is_cuda) append(search_path, commands_.cuda_search_path());
-    return compile_inputs(files, search_path, forced);
+    return files;
   }
+
+  Words compile_for_simulator(const CudaCommands& cuda, const Source& source,
+                              const fs::path& output) {
+    const fs::path text = output.parent_path() / "translated.ii";
+    const Preprocessed translated = translate_for_simulator(
+        [&](const Words& flags) {
+          Words files = run_compiler(flags, source, text);
+          return Preprocessed{read_file(text).value_or(""), std::move(files)};
+        },
+        includes_.opwright);
+    write_file(text, translated.text);
+    Words command =
+        cuda.compile_translated(compiler_report().find("clang version") != std::string::npos);
+    append(command, {text, "-o", output});
+    execute("compiling " + source.path.native() + " for the simulator", command);
+    return translated.files;
+  }
+
+  std::string compiler_report() const { return read_file(compiler_.path).value_or(""); }
 
   std::vector<Artifact> compile_all() {
     std::vector<Artifact> objects(sources_.size());

@@ -7,7 +7,7 @@ namespace opwright::extension_utils {
 
 struct BuildResult {
   std::filesystem::path library;  // in the cache; its name changes with its content
-  std::string warnings;           // what the tools printed; empty if they did not run
+  std::string warnings;           // about GPU targets, and what the tools printed if they ran
   Paths shared_libraries;         // those that it links against, apart from the toolchain's
   Words compiler;                 // with all flags that C++ sources share
   int commands_run = 0;

@@ -4,6 +4,7 @@
 
 #include "extension_utils/build_error.h"
 #include "extension_utils/compiler.h"
+#include "extension_utils/cuda_flags.h"
 #include "extension_utils/plain_paths.h"
 #include "extension_utils/words.h"
 
@@ -17,39 +18,29 @@ constexpr const char* kNativeTarget = "-march=native";
 #else
 constexpr const char* kNativeTarget = "-mcpu=native";
 #endif
-// Files written for Paddle test this, in every source of a build that has a CUDA one.
-constexpr const char* kWithCuda = "-DPADDLE_WITH_CUDA";
 
-bool has_flag(const Words& flags, std::initializer_list<std::string_view> prefixes) {
-  return std::ranges::any_of(flags, [&](const std::string& flag) {
-    return std::ranges::any_of(prefixes, [&](std::string_view p) { return flag.starts_with(p); });
-  });
-}
-
-// The operands of an option that is written as "-Ivalue" or "-I value".
-Words values_of(const Words& flags, std::string_view option) {
-  Words values;
-  for (size_t i = 0; i < flags.size(); ++i) {
-    if (!flags[i].starts_with(option)) continue;
-    if (flags[i] != option) {
-      values.push_back(flags[i].substr(option.size()));
-    } else if (i + 1 < flags.size()) {
-      values.push_back(flags[++i]);
-    }
+// Warnings are off, as in Paddle, unless a flag asks for some.
+void add_paddle_flags(Words& cxx_flags, Words& cuda_flags) {
+  const auto is_warning = [](const std::string& flag) {
+    return flag.starts_with("-W") && !has_flag({flag}, {"-Wno-", "-Wl,", "-Wa,", "-Wp,"});
+  };
+  for (Words* flags : {&cxx_flags, &cuda_flags}) {
+    if (std::ranges::none_of(*flags, is_warning)) flags->insert(flags->begin(), "-w");
   }
-  return values;
+  cxx_flags.insert(cxx_flags.begin(), {"-DNDEBUG", "-fwrapv", "-Wno-narrowing"});
+  cuda_flags.insert(cuda_flags.begin(), "-DEIGEN_USE_GPU");
 }
 
 }  // namespace
 
-Commands::Commands(const BuildOptions& options, Includes includes, bool with_cuda)
+Commands::Commands(const BuildOptions& options, const Host& host, const Cache& cache,
+                   Includes includes, bool with_cuda)
     : options_(options),
       includes_(std::move(includes)),
       compiler_(find_compiler()),
       cxx_flags_(environment_words("CXXFLAGS")),
-      cuda_flags_(options.cuda_flags),
-      link_flags_(environment_words("LDFLAGS")),
-      cuda_archs_(options.cuda_archs) {
+      link_flags_(environment_words("LDFLAGS")) {
+  Words cuda_flags = options.cuda_flags;
   append(cxx_flags_, options.cxx_flags);
   append(link_flags_, options.link_flags);
   for (const auto& [key, flags] : options.compile_args) {
@@ -57,29 +48,16 @@ Commands::Commands(const BuildOptions& options, Includes includes, bool with_cud
       throw BuildError("extra_compile_args has the key '" + key +
                        "'; the keys are cc, cxx and nvcc");
     }
-    append(key == "nvcc" ? cuda_flags_ : cxx_flags_, flags);
+    append(key == "nvcc" ? cuda_flags : cxx_flags_, flags);
   }
-  for (Words* flags : {&cxx_flags_, &cuda_flags_, &link_flags_}) {
+  for (Words* flags : {&cxx_flags_, &cuda_flags, &link_flags_}) {
     // -MMD would leave system headers out of the list that the cache relies on.
     std::erase_if(*flags, [](const std::string& flag) { return flag.empty() || flag == "-MMD"; });
   }
-  if (with_cuda) cuda_ = find_cuda_toolkit();
-  if (options.as_paddle) add_paddle_flags();
-}
-
-// Warnings are off, as in Paddle, unless a flag asks for some.
-void Commands::add_paddle_flags() {
-  const auto is_warning = [](const std::string& flag) {
-    return flag.starts_with("-W") && !has_flag({flag}, {"-Wno-", "-Wl,", "-Wa,", "-Wp,"});
-  };
-  for (Words* flags : {&cxx_flags_, &cuda_flags_}) {
-    if (std::ranges::none_of(*flags, is_warning)) flags->insert(flags->begin(), "-w");
-  }
-  cxx_flags_.insert(cxx_flags_.begin(), {"-DNDEBUG", "-fwrapv", "-Wno-narrowing"});
-  cuda_flags_.insert(cuda_flags_.begin(), "-DEIGEN_USE_GPU");
-  if (cuda_archs_.empty() && environment("OPWRIGHT_CUDA_ARCHS").empty()) {
-    cuda_archs_ = {environment("PADDLE_CUDA_ARCH_LIST")};
-  }
+  if (options.as_paddle) add_paddle_flags(cxx_flags_, cuda_flags);
+  if (!with_cuda) return;
+  cuda_.emplace(options, host, cache, includes_, compiler_, split_joined_flags(cuda_flags));
+  link_flags_ = cuda_->link(link_flags_);
 }
 
 Words Commands::include_flags(const Spelling& spell) const {
@@ -99,7 +77,7 @@ Words Commands::host_flags(Language language) const {
     command.emplace_back(kNativeTarget);
   }
   if (language != Language::kC) append(command, {"-std=c++17", "-fvisibility-inlines-hidden"});
-  if (has_cuda()) command.emplace_back(kWithCuda);
+  if (cuda_) append(command, cuda_->leading_host_flags());
   append(command, include_flags(as_is));
   append(command, cxx_flags_);
   if (language == Language::kC) {
@@ -108,43 +86,26 @@ Words Commands::host_flags(Language language) const {
     });
   }
   append(command, {"-isystem", includes_.eigen});
-  if (has_cuda()) append(command, {"-isystem", cuda_.include_directory});
+  if (cuda_) append(command, cuda_->trailing_host_flags());
   return command;
 }
 
 Words Commands::host_compiler() const { return host_flags(Language::kCxx); }
 
-Words Commands::nvcc(const Spelling& spell) const {
-  Words command{cuda_.nvcc, "-Xcompiler=-fPIC,-fvisibility=hidden,-ffp-contract=off", kWithCuda,
-                "--expt-relaxed-constexpr"};
-  // nvcc complains of an option that is given twice.
-  if (!has_flag(cuda_flags_, {"-ccbin", "--compiler-bindir"})) {
-    append(command, {"-ccbin", spell(compiler_program(compiler_))});
-  }
-  if (!has_flag(cuda_flags_, {"-O", "--optimize"})) command.emplace_back("-O3");
-  if (!has_flag(cuda_flags_, {"-std", "--std"})) command.emplace_back("-std=c++17");
-  if (!has_flag(cuda_flags_, {"-arch", "--gpu-architecture", "-gencode", "--generate-code"})) {
-    append(command, gpu_target_flags(cuda_archs_));
-  }
-  append(command, include_flags(spell));
-  append(command, cuda_flags_);
-  append(command, {"-isystem", spell(includes_.eigen)});
-  return command;
-}
-
 Words Commands::compile(const Source& source, const Spelling& spell) const {
-  const bool is_cuda = source.language == Language::kCuda;
-  Words command = is_cuda ? nvcc(spell) : host_flags(source.language);
-  // Such a file is reached through a link in another folder, away from its own headers.
-  if (is_cuda && !is_plain(source.path.filename())) {
-    command.insert(command.begin() + 1, "-I" + spell(source.path.parent_path()));
+  Words command;
+  if (const CudaCommands* const cuda = cuda_for(source)) {
+    Words flags = include_flags(spell);
+    // Such a file is reached through a link in another folder, away from its own headers.
+    if (!is_plain(source.path.filename()))
+      flags.insert(flags.begin(), "-I" + spell(source.path.parent_path()));
+    command = cuda->compile(flags, spell);
+  } else {
+    command = host_flags(source.language);
+    append(command, {"-x", source.language == Language::kC ? "c" : "c++", "-c"});
   }
   if (source.is_inline) append(command, {"-include", spell(includes_.main_header())});
-  append(command, {"-x",
-                   is_cuda                           ? "cu"
-                   : source.language == Language::kC ? "c"
-                                                     : "c++",
-                   "-c", spell(source.path)});
+  command.push_back(spell(source.path));
   return command;
 }
 
@@ -166,17 +127,7 @@ Words Commands::link(const Paths& objects, const fs::path& exports) const {
     append(command, {"-L" + folder, "-Xlinker", "-rpath=" + folder});
   }
   append(command, link_flags_);
-  if (has_cuda()) {
-    append(command, {"-L" + cuda_.static_runtime.parent_path().native(), cuda_.static_runtime,
-                     "-ldl", "-lrt", "-pthread"});
-  }
   return command;
-}
-
-Words Commands::cuda_search_path() const {
-  Words folders = values_of(cuda_flags_, "-I");
-  append(folders, values_of(cuda_flags_, "-isystem"));
-  return folders;
 }
 
 Words include_folders(const Words& command) { return values_of(command, "-I"); }

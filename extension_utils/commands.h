@@ -1,7 +1,7 @@
 // Turns options into command lines. The user's flags follow ours, and so override them.
 #pragma once
 
-#include "extension_utils/cuda_toolkit.h"
+#include "extension_utils/cuda_commands.h"
 #include "extension_utils/includes.h"
 #include "extension_utils/sources.h"
 
@@ -9,11 +9,8 @@ namespace opwright::extension_utils {
 
 class Commands {
  public:
-  // How a path is to be written in a command.
-  using Spelling = std::function<std::string(const std::filesystem::path&)>;
-  static std::string as_is(const std::filesystem::path& path) { return path; }
-
-  Commands(const BuildOptions& options, Includes includes, bool with_cuda);
+  Commands(const BuildOptions& options, const Host& host, const Cache& cache, Includes includes,
+           bool with_cuda);
 
   // The compiler with all flags that C++ sources share.
   Words host_compiler() const;
@@ -22,26 +19,23 @@ class Commands {
   // `exports` is a version script, if not the usual one.
   Words link(const Paths& objects, const std::filesystem::path& exports = {}) const;
 
-  const CudaToolkit& cuda() const { return cuda_; }
-  // Where nvcc looks for headers, beyond where the host compiler does.
-  Words cuda_search_path() const;
+  // Null unless it is a CUDA source.
+  const CudaCommands* cuda_for(const Source& source) const {
+    return source.language == Language::kCuda && cuda_ ? &*cuda_ : nullptr;
+  }
+  std::string warnings() const { return cuda_ ? cuda_->warnings() : ""; }
   Words library_search_path() const;
 
  private:
-  bool has_cuda() const { return !cuda_.nvcc.empty(); }
-  void add_paddle_flags();
   Words host_flags(Language language) const;
-  Words nvcc(const Spelling& spell) const;
   Words include_flags(const Spelling& spell) const;
 
   const BuildOptions& options_;
   Includes includes_;
   Words compiler_;
   Words cxx_flags_;
-  Words cuda_flags_;
   Words link_flags_;
-  Words cuda_archs_;
-  CudaToolkit cuda_;  // empty unless a source needs it
+  std::optional<CudaCommands> cuda_;  // if a source needs it
 };
 
 // Whether the command's meaning depends on the CPU that runs it.

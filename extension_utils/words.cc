@@ -1,5 +1,6 @@
 #include "extension_utils/words.h"
 
+#include <algorithm>
 #include <cstdlib>
 #include <utility>
 
@@ -62,6 +63,25 @@ std::string spell_command(const Words& command) {
     text += '\'';
   }
   return text;
+}
+
+bool has_flag(const Words& flags, std::initializer_list<std::string_view> prefixes) {
+  return std::ranges::any_of(flags, [&](const std::string& flag) {
+    return std::ranges::any_of(prefixes, [&](std::string_view p) { return flag.starts_with(p); });
+  });
+}
+
+Words values_of(const Words& flags, std::string_view option) {
+  Words values;
+  for (size_t i = 0; i < flags.size(); ++i) {
+    if (!flags[i].starts_with(option)) continue;
+    if (flags[i] != option) {
+      values.push_back(flags[i].substr(option.size()));
+    } else if (i + 1 < flags.size()) {
+      values.push_back(flags[++i]);
+    }
+  }
+  return values;
 }
 
 }  // namespace opwright::extension_utils

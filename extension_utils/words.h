@@ -19,6 +19,11 @@ Words split(std::string_view text, std::string_view separators);
 // Quoted so that it can be pasted into a shell.
 std::string spell_command(const Words& command);
 
+bool has_flag(const Words& flags, std::initializer_list<std::string_view> prefixes);
+
+// The operands of an option that is written as "-Ivalue" or "-I value".
+Words values_of(const Words& flags, std::string_view option);
+
 inline void append(Words& words, const Words& more) {
   words.insert(words.end(), more.begin(), more.end());
 }

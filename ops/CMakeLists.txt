@@ -23,3 +23,9 @@ opwright_add_op_library(opwright_paddle_api ${paddle_sources} layout.cc)
 target_include_directories(opwright_paddle_api PRIVATE "${PROJECT_SOURCE_DIR}")
 target_compile_options(opwright_paddle_api PRIVATE $<$<CONFIG:Release>:-O1>)
 install(TARGETS opwright_paddle_api LIBRARY DESTINATION lib)
+
+# The runtime compiles the functors for a GPU when they are first needed.
+file(MAKE_DIRECTORY "${PROJECT_BINARY_DIR}/share")
+file(CREATE_LINK "${CMAKE_CURRENT_SOURCE_DIR}" "${PROJECT_BINARY_DIR}/share/ops" SYMBOLIC)
+install(DIRECTORY functors DESTINATION share/ops)
+install(FILES gpu_loops.h rules.h DESTINATION share/ops)

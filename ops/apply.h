@@ -5,6 +5,7 @@
 #include <opwright/promotion.h>
 
 #include "ops/builtin.h"
+#include "ops/functors/functor.h"
 #include "ops/gradients.h"
 #include "ops/rules.h"
 
@@ -58,20 +59,6 @@ DataType infer_dtype(DTypes... dtypes) {
   return result_dtype(F::kRule, operand_dtype(F::kRule, promoted));
 }
 
-// One of a functor's derivatives, as a functor of the incoming gradient and the operands.
-template <typename F, int Which>
-struct Derivative : F {
-  static constexpr Rule kRule{kFloats, F::kRule.operands};
-  template <typename T>
-  OW_HOST_DEVICE T operator()(T g, T x) const {
-    return F::grad(g, x);
-  }
-  template <typename T>
-  OW_HOST_DEVICE T operator()(T g, T x, T y) const {
-    return Which == 0 ? F::grad_x(g, x, y) : F::grad_y(g, x, y);
-  }
-};
-
 template <int Which, typename F, typename... Tensors>
 Tensor apply_derivative(const F& functor, const Tensor& out_grad, const Tensors&... operands) {
   const GradientPlan plan = plan_gradient(out_grad, {&operands...}, Which);
@@ -94,8 +81,10 @@ std::pair<Tensor, Tensor> binary_grad(const Tensor& x, const Tensor& y, const Te
 
 }  // namespace opwright::ops
 
-#define OW_ELEMENTWISE(name, doc) \
-  OW_BUILTIN_OF_ORDER(#name, 0).Doc(doc).Elementwise().AcceptNumbers().Outputs({"Out"})
+#define OW_ELEMENTWISE(name, doc)                                                           \
+  OW_BUILTIN_OF_ORDER(#name, 0).Doc(doc).Elementwise().AcceptNumbers().AnyDevice().Outputs( \
+      {"Ou"                                                                                 \
+       "t"})
 #define OW_UNARY_WITHOUT_KERNEL(name, F, doc) \
   OW_ELEMENTWISE(name, doc).Inputs({"X"}).SetInferDtypeFn(OW_INFER_DTYPE(infer_dtype<F, DataType>))
 #define OW_UNARY(name, F, doc) \
@@ -107,10 +96,12 @@ std::pair<Tensor, Tensor> binary_grad(const Tensor& x, const Tensor& y, const Te
 #define OW_BINARY(name, F, doc) \
   OW_BINARY_WITHOUT_KERNEL(name, F, doc).SetKernelFn(OW_KERNEL(binary<F>))
 
-#define OW_UNARY_GRAD(name) OW_BUILTIN_GRAD(name).Inputs({"X", Grad("Out")}).Outputs({Grad("X")})
+#define OW_UNARY_GRAD(name) \
+  OW_BUILTIN_GRAD(name).AnyDevice().Inputs({"X", Grad("Out")}).Outputs({Grad("X")})
 #define OW_BINARY_GRAD(name)           \
   OW_BUILTIN_GRAD(name)                \
       .AcceptNumbers()                 \
+      .AnyDevice()                     \
       .Inputs({"X", "Y", Grad("Out")}) \
       .Outputs({Grad("X"), Grad("Y")})
 

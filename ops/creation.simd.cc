@@ -29,14 +29,14 @@ bool holds_number(DataType dtype, Scalar number) {
   return !is_integer(dtype) || (math::abs(real) < 0x1p64 && holds(dtype, static_cast<Wide>(real)));
 }
 
-Tensor filled(const Shape& shape, Scalar value, DataType dtype) {
+Tensor filled(const Shape& shape, Scalar value, DataType dtype, Place place = CPUPlace()) {
   OW_CHECK_VALUE(holds_number(dtype, value), "fill_value ", value, " does not fit in ", dtype);
-  return full(shape, value, dtype);
+  return full(shape, value, dtype, place);
 }
 
 Tensor empty_kernel(IntArray shape, DataType dtype) { return empty(shape, dtype); }
 Tensor empty_like_kernel(const Tensor& x, const MaybeDType& dtype) {
-  return empty(x.dims(), dtype.get_value_or(x.dtype()));
+  return empty_like(x, dtype.get_value_or(x.dtype()));
 }
 
 Tensor full_kernel(IntArray shape, Scalar value, const MaybeDType& dtype) {
@@ -44,7 +44,7 @@ Tensor full_kernel(IntArray shape, Scalar value, const MaybeDType& dtype) {
                 dtype.get_value_or(is_real(value) ? DataType::FLOAT32 : value.dtype()));
 }
 Tensor full_like_kernel(const Tensor& x, Scalar value, const MaybeDType& dtype) {
-  return filled(x.dims(), value, dtype.get_value_or(x.dtype()));
+  return filled(x.dims(), value, dtype.get_value_or(x.dtype()), x.place());
 }
 
 template <bool Value>
@@ -155,7 +155,7 @@ Tensor randint_kernel(Scalar low, Scalar high, IntArray shape, DataType dtype,
 #define OW_CREATE_SHAPED(name, doc) \
   OW_CREATE(name, doc).Attrs({"shape: IntArray", "dtype: DataType = float32"})
 #define OW_CREATE_LIKE(name, doc) \
-  OW_CREATE(name, doc).Inputs({"X"}).Attrs({"dtype: optional<DataType>"})
+  OW_CREATE(name, doc).AnyDevice().Inputs({"X"}).Attrs({"dtype: optional<DataType>"})
 
 OW_CREATE_SHAPED(empty, "An array whose elements are not set.")
     .SetKernelFn(OW_KERNEL(empty_kernel));
@@ -172,6 +172,7 @@ OW_CREATE_LIKE(zeros_like, "zeros, with the shape and by default the dtype of x.
 OW_CREATE_LIKE(ones_like, "ones, with the shape and by default the dtype of x.")
     .SetKernelFn(OW_KERNEL(constant_like_kernel<true>));
 OW_CREATE(full_like, "full, with the shape and by default the dtype of x.")
+    .AnyDevice()
     .Inputs({"X"})
     .Attrs({"fill_value: Scalar", "dtype: optional<DataType>"})
     .SetKernelFn(OW_KERNEL(full_like_kernel));

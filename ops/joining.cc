@@ -32,7 +32,8 @@ Shape joined_shape(const std::vector<Tensor>& parts, int64_t given_axis) {
 Tensor concat_kernel(const std::vector<Tensor>& parts, int64_t given_axis) {
   const Shape shape = joined_shape(parts, given_axis);
   const int axis = Dims(shape).normalize_axis(given_axis);
-  Tensor out = empty(shape, result_type_of(parts.size(), [&](size_t i) { return &parts[i]; }));
+  Tensor out = empty(shape, result_type_of(parts.size(), [&](size_t i) { return &parts[i]; }),
+                     parts[0].place());
   int64_t begin = 0;
   for (const Tensor& part : parts) {
     Tensor place = narrowed(out, axis, begin, part.dim(axis));
@@ -78,16 +79,19 @@ Tensor stack_kernel(const std::vector<Tensor>& parts, int64_t given_axis) {
 }  // namespace
 
 OW_BUILTIN(concat, "Joins a list of arrays along an axis that they have.")
+    .AnyDevice()
     .Inputs({Vec("X")})
     .Outputs({"Out"})
     .Attrs({"axis: int64_t = 0"})
     .SetKernelFn(OW_KERNEL(concat_kernel));
 OW_BUILTIN_GRAD(concat)
+    .AnyDevice()
     .Inputs({Vec("X"), Grad("Out")})
     .Outputs({Grad(Vec("X"))})
     .Attrs({"axis: int64_t"})
     .SetKernelFn(OW_KERNEL(concat_grad));
 OW_BUILTIN(stack, "Joins a list of arrays of one shape along a new axis.")
+    .AnyDevice()
     .Inputs({Vec("X")})
     .Outputs({"Out"})
     .Attrs({"axis: int64_t = 0"})

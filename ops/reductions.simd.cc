@@ -120,9 +120,13 @@ Tensor spread_grad(const Tensor& x, const Tensor& out_grad, const AxisList& axis
 
 #define OW_AXIS_ATTRS "axis: optional<IntArray>", "keepdims: bool = false"
 #define OW_REDUCTION(name, doc) \
-  OW_BUILTIN(name, doc).Inputs({"X"}).Outputs({"Out"}).Attrs({OW_AXIS_ATTRS})
-#define OW_REDUCTION_GRAD(name) \
-  OW_BUILTIN_GRAD(name).Inputs({"X", Grad("Out")}).Outputs({Grad("X")}).Attrs({OW_AXIS_ATTRS})
+  OW_BUILTIN(name, doc).AnyDevice().Inputs({"X"}).Outputs({"Out"}).Attrs({OW_AXIS_ATTRS})
+#define OW_REDUCTION_GRAD(name)   \
+  OW_BUILTIN_GRAD(name)           \
+      .AnyDevice()                \
+      .Inputs({"X", Grad("Out")}) \
+      .Outputs({Grad("X")})       \
+      .Attrs({OW_AXIS_ATTRS})
 
 OW_REDUCTION(sum, "The sum. Bools and integers give int64, or uint64 if that is their dtype.")
     .Attrs({"dtype: optional<DataType>"})

@@ -24,11 +24,12 @@ std::string spell_kinds(unsigned kinds) {
 
 void check_second_operand(Refuses refuses, const Tensor& x, const Tensor& y, DataType dtype) {
   if (count_of(broadcast_shapes({x.dims(), y.dims()})) == 0) return;
-  const Tensor values = as_dtype(y, dtype);
+  Tensor values = as_dtype(y, dtype);
   const bool zero = refuses == Refuses::kZero;
-  if (zero ? *all(values).data<bool>() : is_unsigned(dtype) || !*less(min(values), 0).data<bool>())
-    return;
+  const auto holds = [](const Tensor& truth) { return *truth.to(CPUPlace()).data<bool>(); };
+  if (zero ? holds(all(values)) : is_unsigned(dtype) || !holds(less(min(values), 0))) return;
 
+  values = values.to(CPUPlace());
   const Tensor offends = zero ? equal(values, 0) : less(values, 0);
   const int64_t position = *argmax(offends).data<int64_t>();
   Shape index = y.dims();

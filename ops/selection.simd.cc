@@ -67,6 +67,7 @@ OW_ELEMENTWISE(where, "x where the condition is not 0, else y.")
     .SetKernelFn(OW_KERNEL(where_kernel))
     .SetInferDtypeFn(OW_INFER_DTYPE(where_dtype));
 OW_BUILTIN_GRAD(where)
+    .AnyDevice()
     .AcceptNumbers()
     .Inputs({"Condition", "X", "Y", Grad("Out")})
     .Outputs({Grad("X"), Grad("Y")})
@@ -77,6 +78,7 @@ OW_ELEMENTWISE(clip, "minimum(maximum(x, min), max). Either bound may be left ou
     .SetKernelFn(OW_KERNEL(clip_kernel))
     .SetInferDtypeFn(OW_INFER_DTYPE(clip_dtype));
 OW_BUILTIN_GRAD(clip)
+    .AnyDevice()
     .AcceptNumbers()
     .Inputs({"X", Optional("Min"), Optional("Max"), Grad("Out")})
     .Outputs({Grad("X"), Grad(Optional("Min")), Grad(Optional("Max"))})

@@ -149,7 +149,7 @@ std::vector<Tensor> split_kernel(const Tensor& x, IntArray sections, int64_t giv
 
 }  // namespace
 
-#define OW_VIEW(name, doc) OW_BUILTIN(name, doc).Inputs({"X"}).Outputs({"Out"})
+#define OW_VIEW(name, doc) OW_BUILTIN(name, doc).AnyDevice().Inputs({"X"}).Outputs({"Out"})
 
 OW_VIEW(
     reshape,
@@ -183,6 +183,7 @@ OW_BUILTIN(
     split,
     "A list of views: a number of equal parts, or parts of the listed sizes, where one may be -1.")
     .Inputs({"X"})
+    .AnyDevice()
     .Outputs({Vec("Out")})
     .Attrs({"num_or_sections: IntArray", "axis: int64_t = 0"})
     .SetKernelFn(OW_KERNEL(split_kernel));

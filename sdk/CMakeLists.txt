@@ -1,16 +1,16 @@
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cc)
 file(GLOB_RECURSE simd_sources CONFIGURE_DEPENDS *.simd.cc)
 list(REMOVE_ITEM sources ${simd_sources})
-list(FILTER sources EXCLUDE REGEX "_main\\.cc$")
+list(FILTER sources EXCLUDE REGEX "_main\\.cc$|/simulator/linked/")
 
 add_library(opwright SHARED ${sources})
 target_include_directories(opwright PUBLIC "${PROJECT_SOURCE_DIR}")
 target_link_libraries(opwright PUBLIC opwright_headers
-                      PRIVATE opwright_extension_utils Threads::Threads ${CMAKE_DL_LIBS})
+                      PRIVATE opwright_extension_utils Boost::context Threads::Threads ${CMAKE_DL_LIBS})
 # Calls within the runtime go direct, not through the dynamic linker.
 target_compile_options(opwright PRIVATE -fno-semantic-interposition -fno-plt)
 target_link_options(opwright PRIVATE LINKER:-Bsymbolic-functions LINKER:-z,nodelete)
-set_target_properties(opwright PROPERTIES VISIBILITY_INLINES_HIDDEN ON)
+set_target_properties(opwright PROPERTIES VISIBILITY_INLINES_HIDDEN ON INSTALL_RPATH "$ORIGIN")
 
 # The linker keeps the first copy of an inline function. Archives come after plain objects, and these
 # are listed least demanding first, so no caller gets a copy that needs more than it does itself.
@@ -30,4 +30,14 @@ target_link_libraries(opwright_worker PRIVATE opwright)
 set_target_properties(opwright_worker PROPERTIES INSTALL_RPATH "$ORIGIN"
                       RUNTIME_OUTPUT_DIRECTORY "${CMAKE_LIBRARY_OUTPUT_DIRECTORY}")
 
-install(TARGETS opwright opwright_worker LIBRARY DESTINATION lib RUNTIME DESTINATION lib)
+# What a library that is built for the simulator links in place of the CUDA runtime.
+file(GLOB linked_sources CONFIGURE_DEPENDS devices/simulator/linked/*.cc)
+add_library(opwright_simulated STATIC ${linked_sources})
+opwright_configure_ops(opwright_simulated)
+target_link_libraries(opwright_simulated PRIVATE Boost::headers)
+set_target_properties(opwright_simulated PROPERTIES
+                      ARCHIVE_OUTPUT_DIRECTORY "${CMAKE_LIBRARY_OUTPUT_DIRECTORY}")
+
+install(TARGETS opwright opwright_worker opwright_simulated
+        LIBRARY DESTINATION lib RUNTIME DESTINATION lib ARCHIVE DESTINATION lib)
+install(FILES "$<TARGET_FILE:Boost::context>" DESTINATION lib)

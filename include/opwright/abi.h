@@ -18,7 +18,7 @@
 extern "C" {
 #endif
 
-#define OW_ABI_VERSION 2
+#define OW_ABI_VERSION 3
 #define OW_ENTRY_POINT_NAME "opwright_library"
 
 /* Each object file adds an ELF note of this owner and type, which the runtime reads before it runs
@@ -115,7 +115,16 @@ enum OwErrorKind {
   OW_ERROR_VALUE = 3,
   OW_ERROR_DTYPE = 4, /* The op declines this dtype. */
   OW_ERROR_MEMORY = 5,
-  OW_ERROR_FOREIGN = 6 /* An exception of another class, which carries no file and line. */
+  OW_ERROR_FOREIGN = 6, /* An exception of another class, which carries no file and line. */
+  /* What went wrong on a GPU. */
+  OW_ERROR_GPU = 7,
+  OW_ERROR_GPU_READ = 8,
+  OW_ERROR_GPU_WRITE = 9,
+  OW_ERROR_GPU_MISALIGNED = 10,
+  OW_ERROR_GPU_BARRIER = 11,
+  OW_ERROR_GPU_LAUNCH = 12,
+  OW_ERROR_GPU_STREAM = 13, /* The default stream was used while the caller's was captured. */
+  OW_ERROR_GPU_RACE = 14
 };
 
 /* Counted and immutable. Only the runtime creates one. */
@@ -185,9 +194,18 @@ typedef struct OwOp {
   struct OwOp* next; /* newest first */
 } OwOp;
 
+/* <opwright/gpu_abi.h> and <simulator/abi.h> define these. */
+struct OwGpuLoop;
+struct OwGpuPlan;
+struct OwSimulator;
+
 typedef struct OwLibrary {
   uint32_t struct_size;
   OwOp* ops;
+  /* The rest is from version 3, and NULL without a CUDA source. This gives and clears the last
+   * error of the library's CUDA runtime on this thread, or 0. */
+  int32_t (*take_gpu_error)(const char** text);
+  const struct OwGpuLoop* gpu_loops;
 } OwLibrary;
 
 /* What a kernel may know of the call that it serves. Workers and nested calls inherit it. */
@@ -203,6 +221,9 @@ typedef OwError* (*OwRangeFn)(const void* closure, int64_t begin, int64_t end);
 /* A dense loop over `count` elements, where data[0] is the output and the inputs follow. */
 typedef OwError* (*OwLoopFn)(const void* closure, void* const* data, int64_t count);
 
+/* Launches an engine's kernel on the stream of the call in progress. */
+typedef void (*OwGpuFn)(const struct OwGpuPlan* plan);
+
 /* An elementwise job. Entry 0 of both dtype arrays describes the output. An input is cast to its
  * entry of `dtypes`, and then to its entry of `loop_dtypes`; the output goes the other way. */
 typedef struct OwElementwise {
@@ -214,6 +235,11 @@ typedef struct OwElementwise {
   int64_t cost; /* Of one element, in additions; decides when threads pay. */
   OwLoopFn loop;
   const void* closure;
+  /* From version 3, for inputs on a GPU. `gpu` takes them as `dtypes`; in a reduction's map, it
+   * runs the reduction. Without it, `gpu_type` may name a built-in's functor for the runtime to
+   * compile. With neither, the job runs on copies on the CPU. */
+  OwGpuFn gpu;
+  const char* gpu_type;
 } OwElementwise;
 
 /* Folds a dense block of `rows` by `columns` states. With `along_rows`, states[r] becomes the fold
@@ -232,6 +258,7 @@ typedef struct OwReduction {
   const void* identity;
   OwFoldFn fold;
   const void* closure;
+  const char* gpu_type; /* From version 3: as in OwElementwise, of the reducer. */
 } OwReduction;
 
 /* The runtime's functions. All are thread-safe, and a tensor written to `result` is the caller's to
@@ -270,7 +297,8 @@ typedef struct OwRuntime {
    * and has none otherwise. */
   OwError* (*redefine)(OwTensor** tensor, const int64_t* shape, int32_t ndim, int32_t dtype,
                        OwDevice device, int32_t allocate);
-  /* Broadcasts and casts a tensor or a number into `destination`. The two may overlap. */
+  /* Broadcasts and casts a tensor or a number into `destination`. The two may overlap. A copy
+   * from one device to another is complete on return. */
   OwError* (*assign)(OwTensor* destination, const OwValue* source);
 
   const OwContext* (*context)(void);
@@ -284,6 +312,8 @@ typedef struct OwRuntime {
                            OwResults* results);
   /* From version 2: a number that no other header in this process has had, or will have. */
   uint64_t (*serial)(OwTensor* tensor);
+  /* From version 3: what a library that was built for the simulator runs on. */
+  const struct OwSimulator* (*simulator)(void);
 } OwRuntime;
 
 typedef const OwLibrary* (*OwEntryPoint)(const OwRuntime* runtime);

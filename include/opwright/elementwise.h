@@ -45,6 +45,26 @@ inline constexpr bool kTakesVectors = false;
 template <typename Functor>
 inline constexpr bool kTakesVectors<Functor, std::enable_if_t<Functor::kTakesVectors>> = true;
 
+// A functor, what it gives and what it takes.
+template <typename Functor, typename Out, typename... In>
+struct LoopSignature;
+
+template <typename T>
+const char* spelling_of() {
+  return __PRETTY_FUNCTION__;
+}
+
+// Only a built-in's functor, whose source the runtime has, has `kBuildsForGpu`.
+template <typename Functor, typename Out, typename... In>
+auto gpu_type_of(int /*preferred*/)
+    -> std::enable_if_t<Functor::template kBuildsForGpu<Out>, const char*> {
+  return spelling_of<LoopSignature<Functor, Out, In...>>();
+}
+template <typename...>
+const char* gpu_type_of(char /*otherwise*/) {
+  return nullptr;
+}
+
 template <typename Out, typename... In>
 struct DenseLoop {
   template <typename Functor>
@@ -106,6 +126,8 @@ struct ElementwiseJob : OwElementwise {
                       seen_as,
                       1,
                       nullptr,
+                      nullptr,
+                      nullptr,
                       nullptr},
         handles{operands.tensor.handle()...},
         cast_to{static_cast<int32_t>(out_dtype), static_cast<int32_t>(operands.dtype)...},
@@ -119,6 +141,13 @@ struct ElementwiseJob : OwElementwise {
     cost = kCostOf<Functor>;
     loop = DenseLoop<Out, In...>::template entry<Functor>(std::index_sequence_for<In...>());
     closure = &functor;
+    gpu_type = gpu_type_of<Functor, Out, In...>(0);
+  }
+
+  Tensor run() const {
+    OwTensor* result;
+    check(runtime().elementwise(this, &result));
+    return Tensor::adopt(result);
   }
 
   static int32_t loop_dtype(DataType dtype, DataType seen) {
@@ -140,9 +169,7 @@ Tensor elementwise_as(const Functor& functor, DataType out_dtype,
                       const detail::Repeat<In, Operand>&... operands) {
   detail::ElementwiseJob<Out, In...> job(out_dtype, operands...);
   job.set_functor(functor);
-  OwTensor* result;
-  detail::check(detail::runtime().elementwise(&job, &result));
-  return Tensor::adopt(result);
+  return job.run();
 }
 
 // A tensor of Out in the inputs' broadcast shape. The inputs are cast to In..., or all to Out

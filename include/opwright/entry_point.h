@@ -5,7 +5,7 @@
 
 namespace opwright::detail {
 
-OW_HIDDEN inline OwLibrary library{sizeof(OwLibrary), nullptr};
+OW_HIDDEN inline OwLibrary library{sizeof(OwLibrary), nullptr, nullptr, nullptr};
 
 }  // namespace opwright::detail
 
@@ -45,7 +45,16 @@ extern "C" __attribute__((visibility("default"), used)) inline const OwLibrary* 
 #define OW_NOTE_CUDA_TARGETS ""
 #endif
 
-#ifndef __CUDA_ARCH__
+// The builder names the exact targets, as in sm_80+compute_90, which nvcc's own list does not tell.
+#ifdef OW_GPU_TARGETS
+#define OW_NOTE_GPU_TARGETS OW_QUOTE_EXPANDED(OW_GPU_TARGETS)
+#elif defined(__CUDACC__) || defined(PADDLE_WITH_CUDA)
+#define OW_NOTE_GPU_TARGETS "any"
+#else
+#define OW_NOTE_GPU_TARGETS ""
+#endif
+
+#if !defined(__CUDA_ARCH__) || defined(OW_SIMULATED)
 // clang-format off
 __asm__(".pushsection .note.opwright, \"a\", %note\n"
         ".balign 4\n"
@@ -55,6 +64,7 @@ __asm__(".pushsection .note.opwright, \"a\", %note\n"
         "3: .asciz \"abi=" OW_QUOTE_EXPANDED(OW_ABI_VERSION) "\"\n"
         ".asciz \"cpu=" OW_NOTE_CPU_FEATURES "\"\n"
         ".asciz \"cuda=" OW_NOTE_CUDA_TARGETS "\"\n"
+        ".asciz \"gpu=" OW_NOTE_GPU_TARGETS "\"\n"
         ".asciz \"compiler=" __VERSION__ "\"\n"
         "4: .balign 4\n"
         ".popsection");

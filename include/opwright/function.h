@@ -102,7 +102,7 @@ struct Lent {
   OwValue& slot;
   T value = Parameter<T>::read(slot);
   int exceptions = std::uncaught_exceptions();
-  ~Lent() noexcept(false) {
+  ~Lent() noexcept(false) {  // NOLINT(bugprone-unsafe-to-allow-exceptions)
     if (std::uncaught_exceptions() == exceptions) Parameter<T>::write(slot, value);
   }
   operator T&() { return value; }

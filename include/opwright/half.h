@@ -9,9 +9,9 @@
 // <limits> would add a tenth to every build, and only those who include it can use what we add to
 // it.
 #ifdef __GLIBCXX__
-namespace std {  // NOLINT(bugprone-std-namespace-modification, cert-dcl58-cpp)
+namespace std {
 template <typename T>
-struct numeric_limits;
+struct numeric_limits;  // NOLINT(bugprone-std-namespace-modification)
 }
 #else
 #include <limits>
@@ -36,6 +36,19 @@ OW_HOST_DEVICE inline To bit_cast(From from) {
 struct Float16Format {
   static constexpr int kFractionBits = 10;
 
+#if defined(__CUDA_ARCH__) && !defined(OW_SIMULATED)
+  OW_HOST_DEVICE static uint16_t encode(float value) {
+    uint16_t bits;
+    asm("cvt.rn.f16.f32 %0, %1;" : "=h"(bits) : "f"(value));
+    return bits;
+  }
+
+  OW_HOST_DEVICE static float decode(uint16_t bits) {
+    float value;
+    asm("cvt.f32.f16 %0, %1;" : "=f"(value) : "h"(bits));
+    return value;
+  }
+#else
   OW_HOST_DEVICE static uint16_t encode(float value) {
     const auto bits = bit_cast<uint32_t>(value);
     const uint32_t size = bits & 0x7fffffffU;
@@ -55,6 +68,7 @@ struct Float16Format {
     const uint32_t normal = (size << 13) + (size >= 0x7c00U ? 0x70000000U : 0x38000000U);
     return bit_cast<float>((size < 0x400U ? subnormal : normal) | ((bits & 0x8000U) << 16));
   }
+#endif
 };
 
 struct BFloat16Format {
@@ -149,7 +163,7 @@ using bfloat16 = Half<detail::BFloat16Format>;
 
 // Without this, code that is generic in its element type would get zeros for every limit.
 template <typename Format>
-struct std::numeric_limits<opwright::Half<Format>>
+struct std::numeric_limits<opwright::Half<Format>>  // NOLINT(bugprone-std-namespace-*)
     : std::numeric_limits<decltype(Format::decode(0))> {
  private:
   using Half = opwright::Half<Format>;

@@ -7,6 +7,13 @@
 
 #include <initializer_list>
 
+#ifdef __CUDACC__
+#include <opwright/cuda/boundary.h>
+#define OW_IN_THIS_SOURCE .AnyDevice()
+#else
+#define OW_IN_THIS_SOURCE
+#endif
+
 namespace opwright {
 
 // Borrowed text, from a literal or any string class, and the decorations put on it.
@@ -73,8 +80,8 @@ class OW_HIDDEN OpBuilder {
     return *this;
   }
 
-  // `target` is a device ("cpu"), a device and backend ("cpu:reference"), or empty for all. The
-  // closest match serves a call.
+  // `target` is a device ("cuda"), a device and backend ("cpu:reference"), or empty. The closest
+  // match serves a call.
   OpBuilder& SetKernelFn(const OwFunction* kernel, Name target = "") {
     return add("kernel", target, kernel);
   }
@@ -94,6 +101,8 @@ class OW_HIDDEN OpBuilder {
   // The kernel holds on to no tensor between calls, so it may be given the caller's `out=` buffer
   // for an allocation, which saves a copy.
   OpBuilder& KeepsNoTensors() { return add("keeps_no_tensors", ""); }
+  // The kernel with no target may be given tensors on a GPU too. A .cu file implies this.
+  OpBuilder& AnyDevice() { return add("any_device", ""); }
   // Each input starts at a multiple of `Bytes`.
   template <int Bytes>
   OpBuilder& AlignInputs() {
@@ -133,7 +142,7 @@ class OW_HIDDEN OpBuilder {
 #define OW_JOIN_EXPANDED(a, b) OW_JOIN(a, b)
 #define OW_BUILD_OP_OF_ORDER(name, order)                                                     \
   [[maybe_unused]] static const ::opwright::OpBuilder OW_JOIN_EXPANDED(ow_op_, __COUNTER__) = \
-      ::opwright::OpBuilder(name, order, __FILE__, __LINE__)
+      ::opwright::OpBuilder(name, order, __FILE__, __LINE__) OW_IN_THIS_SOURCE
 
 #define OW_BUILD_OP(name) OW_BUILD_OP_OF_ORDER(#name, 0)
 #define OW_BUILD_GRAD_OP(name) OW_BUILD_OP_OF_ORDER(#name, 1)

@@ -61,7 +61,8 @@ inline void check_fits(const Tensor& tensor, DataType dtype) {
       !is_integer(dtype))
     return;
   const bool is_huge = tensor.dtype() == DataType::UINT64;
-  const Tensor wide = size_of(tensor.dtype()) == 8 ? tensor : tensor.cast(DataType::INT64);
+  const Tensor here = tensor.to(CPUPlace());
+  const Tensor wide = size_of(here.dtype()) == 8 ? here : here.cast(DataType::INT64);
   const auto bits = *static_cast<const int64_t*>(wide.data());
   const int value_bits = 8 * static_cast<int>(size_of(dtype)) - (is_unsigned(dtype) ? 0 : 1);
   const bool fits = bits < 0 && !is_huge

@@ -128,8 +128,15 @@ class __attribute__((may_alias)) Tensor {
   void fill_(Scalar value) { assign(value.as_value()); }
   // Dense copies.
   Tensor clone() const { return cast(dtype()); }
-  Tensor cast(DataType to) const {
-    Tensor result = allocate(dims(), to, place());
+  Tensor cast(DataType wanted) const {
+    Tensor result = allocate(dims(), wanted, place());
+    result.copy_(*this);
+    return result;
+  }
+  // This tensor if it is there, else a dense copy that is complete on return.
+  Tensor to(Place where) const {
+    if (where == place()) return *this;
+    Tensor result = allocate(dims(), dtype(), where);
     result.copy_(*this);
     return result;
   }

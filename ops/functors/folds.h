@@ -7,11 +7,13 @@ namespace opwright::ops {
 
 template <bool Any>
 struct Truth {
+  OW_BUILDS_FOR_GPU(true);
   OW_FOR_ANY_T T identity() const { return !Any; }
   OW_HOST_DEVICE bool operator()(bool a, bool b) const { return Any ? a | b : a & b; }
 };
 
 struct DivideBy {
+  OW_BUILDS_FOR_GPU(true);
   OW_HOST_DEVICE double operator()(double x) const { return x / divisor; }
   OW_HOST_DEVICE complex128 operator()(complex128 z) const {
     return {z.real / divisor, z.imag / divisor};
@@ -20,6 +22,7 @@ struct DivideBy {
 };
 
 struct SquaredDistance {
+  OW_BUILDS_FOR_GPU(true);
   OW_HOST_DEVICE double operator()(double x, double y) const { return (x - y) * (x - y); }
   OW_HOST_DEVICE double operator()(complex128 x, complex128 y) const {
     return (*this)(x.real, y.real) + (*this)(x.imag, y.imag);

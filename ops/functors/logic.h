@@ -60,6 +60,7 @@ struct Clip : Functor {
 };
 
 struct Where {
+  OW_BUILDS_FOR_GPU(true);
   OW_FOR_ANY_T T operator()(bool condition, T x, T y) const { return condition ? x : y; }
 };
 

@@ -69,13 +69,13 @@ Tensor multinomial(const Tensor& weights, int64_t count, bool replacement) {
   return ow::concat(draws, -1);
 }
 
-OW_PADDLE_FUNCTION(multinomial);
-OW_PADDLE_FUNCTION(linspace);
-OW_PADDLE_FUNCTION(eye);
-OW_PADDLE_FUNCTION(uniform);
-OW_PADDLE_FUNCTION(gaussian);
-OW_PADDLE_FUNCTION(randperm);
-OW_PADDLE_FUNCTION(bernoulli);
+OW_PADDLE_CPU_FUNCTION(multinomial);
+OW_PADDLE_CPU_FUNCTION(linspace);
+OW_PADDLE_CPU_FUNCTION(eye);
+OW_PADDLE_CPU_FUNCTION(uniform);
+OW_PADDLE_CPU_FUNCTION(gaussian);
+OW_PADDLE_CPU_FUNCTION(randperm);
+OW_PADDLE_CPU_FUNCTION(bernoulli);
 
 }  // namespace
 }  // namespace opwright::paddle_api

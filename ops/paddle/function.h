@@ -31,9 +31,12 @@ inline Tensor positions(int64_t count) { return ow::arange(0, count); }
 
 }  // namespace opwright::paddle_api
 
-#define OW_PADDLE_FUNCTION_AS(name, ...)                                                      \
+// On a GPU, such a function runs on copies on the CPU.
+#define OW_PADDLE_CPU_FUNCTION_AS(name, ...)                                                  \
   [[maybe_unused]] static const ::opwright::OpBuilder OW_JOIN_EXPANDED(ow_op_, __COUNTER__) = \
       ::opwright::paddle_api::define(#name, OW_KERNEL(__VA_ARGS__))
+#define OW_PADDLE_CPU_FUNCTION(name) OW_PADDLE_CPU_FUNCTION_AS(name, name)
+#define OW_PADDLE_FUNCTION_AS(name, ...) OW_PADDLE_CPU_FUNCTION_AS(name, __VA_ARGS__).AnyDevice()
 #define OW_PADDLE_FUNCTION(name) OW_PADDLE_FUNCTION_AS(name, name)
 // Paddle gives a view of the input, with strides, so the runtime must not make the result dense.
 #define OW_PADDLE_VIEW(name) OW_PADDLE_FUNCTION(name).Metadata("paddle_view", "")

@@ -198,16 +198,16 @@ Tensor put_along_axis(const Tensor& x, const Tensor& indices, const Tensor& give
       .cast(x.dtype());
 }
 
-OW_PADDLE_FUNCTION(gather);
-OW_PADDLE_FUNCTION(gather_nd);
-OW_PADDLE_FUNCTION(take_along_axis);
-OW_PADDLE_FUNCTION(one_hot);
-OW_PADDLE_FUNCTION(embedding);
-OW_PADDLE_FUNCTION(scatter);
-OW_PADDLE_FUNCTION(scatter_nd_add);
-OW_PADDLE_FUNCTION(index_add);
-OW_PADDLE_FUNCTION(index_put);
-OW_PADDLE_FUNCTION(put_along_axis);
+OW_PADDLE_CPU_FUNCTION(gather);
+OW_PADDLE_CPU_FUNCTION(gather_nd);
+OW_PADDLE_CPU_FUNCTION(take_along_axis);
+OW_PADDLE_CPU_FUNCTION(one_hot);
+OW_PADDLE_CPU_FUNCTION(embedding);
+OW_PADDLE_CPU_FUNCTION(scatter);
+OW_PADDLE_CPU_FUNCTION(scatter_nd_add);
+OW_PADDLE_CPU_FUNCTION(index_add);
+OW_PADDLE_CPU_FUNCTION(index_put);
+OW_PADDLE_CPU_FUNCTION(put_along_axis);
 
 }  // namespace
 }  // namespace opwright::paddle_api

@@ -50,7 +50,7 @@ Tensor cumsum(const Tensor& input, int64_t given_axis, bool flatten, bool exclus
   };
   Tensor sums = detail::call_one("cumsum", directed(x), axis, x.dtype());
   if (exclusive && x.dim(axis) != 0) {
-    const Tensor first = ow::zeros(with_size(x.dims(), axis, 1), x.dtype());
+    const Tensor first = ow::zeros(with_size(x.dims(), axis, 1), x.dtype(), x.place());
     sums = ow::concat({first, narrowed(sums, axis, 0, x.dim(axis) - 1)}, axis);
   }
   return reshaped(directed(sums), flatten ? x.dims() : input.dims());
@@ -73,7 +73,7 @@ Tensor dist(const Tensor& x, const Tensor& y, double order) {
 }
 
 Tensor equal_all(const Tensor& x, const Tensor& y) {
-  return x.dims() == y.dims() ? ow::all(ow::equal(x, y)) : ow::zeros({}, DataType::BOOL);
+  return x.dims() == y.dims() ? ow::all(ow::equal(x, y)) : ow::zeros({}, DataType::BOOL, x.place());
 }
 
 Tensor dot(const Tensor& x, const Tensor& y) {

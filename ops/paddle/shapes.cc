@@ -77,7 +77,7 @@ Tensor diagonal(const Tensor& x, int offset, int axis1, int axis2) {
 Tensor diag(const Tensor& x, int offset, double padding) {
   if (x.ndim() > 1) return diagonal(x, offset, 0, 1).clone();
   const int64_t side = x.numel() + std::abs(int64_t{offset});
-  Tensor square = ow::full({side, side}, padding, x.dtype());
+  Tensor square = ow::full({side, side}, padding, x.dtype(), x.place());
   diagonal(square, offset, 0, 1).copy_(x);
   return square;
 }
@@ -147,7 +147,7 @@ Tensor pad(const Tensor& x, IntArray paddings, Scalar value) {
                    " are out of range");
     shape[i / 2] += paddings[i];
   }
-  Tensor padded = ow::full(shape, value, x.dtype());
+  Tensor padded = ow::full(shape, value, x.dtype(), x.place());
   Tensor inside = padded;
   for (int axis = 0; axis < x.ndim(); ++axis)
     inside = narrowed(inside, axis, paddings[2 * axis], x.dim(axis));
@@ -205,8 +205,8 @@ OW_PADDLE_VIEW(real);
 OW_PADDLE_VIEW(imag);
 OW_PADDLE_FUNCTION(diag);
 OW_PADDLE_FUNCTION(trace);
-OW_PADDLE_FUNCTION_AS(tril, triangle<true>);
-OW_PADDLE_FUNCTION_AS(triu, triangle<false>);
+OW_PADDLE_CPU_FUNCTION_AS(tril, triangle<true>);
+OW_PADDLE_CPU_FUNCTION_AS(triu, triangle<false>);
 OW_PADDLE_FUNCTION(expand);
 OW_PADDLE_FUNCTION(flip);
 OW_PADDLE_FUNCTION(tile);

@@ -92,12 +92,12 @@ std::vector<Tensor> unique(const Tensor& input, IntArray axes, DataType dtype) {
           ow::subtract(bounds.slice(1, bounds.numel()), starts).cast(dtype)};
 }
 
-OW_PADDLE_FUNCTION(argsort);
-OW_PADDLE_FUNCTION(topk);
-OW_PADDLE_FUNCTION(kthvalue);
-OW_PADDLE_FUNCTION(searchsorted);
-OW_PADDLE_FUNCTION(nonzero);
-OW_PADDLE_FUNCTION(unique);
+OW_PADDLE_CPU_FUNCTION(argsort);
+OW_PADDLE_CPU_FUNCTION(topk);
+OW_PADDLE_CPU_FUNCTION(kthvalue);
+OW_PADDLE_CPU_FUNCTION(searchsorted);
+OW_PADDLE_CPU_FUNCTION(nonzero);
+OW_PADDLE_CPU_FUNCTION(unique);
 
 }  // namespace
 }  // namespace opwright::paddle_api

@@ -114,7 +114,7 @@ Tensor tensor_from(py::handle object, const Subject& subject, py::object* stand_
 
 py::object array_from(Tensor tensor) {
   const OwTensor& header = tensor.header();
-  if (!tensor.is_cpu())
+  if (tensor.is_gpu())
     sdk::fail(OW_ERROR_RUNTIME, "a tensor on ", tensor.place(), " is no NumPy array");
   const bool dense = tensor.is_contiguous();
   npy_intp strides[OW_MAX_RANK];

@@ -11,6 +11,7 @@ void bind_comparison(py::module_& module);
 void bind_checking(py::module_& module);
 void bind_calls(py::module_& module);
 void bind_frameworks(py::module_& module);
+void bind_tensors(py::module_& module);
 void bind_xla_calls(py::module_& module);
 
 }  // namespace opwright::python

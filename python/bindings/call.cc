@@ -7,8 +7,10 @@
 #include "python/bindings/errors.h"
 #include "python/bindings/frameworks.h"
 #include "python/bindings/gil.h"
+#include "python/bindings/gpu_call.h"
 #include "python/bindings/plain_values.h"
 #include "python/bindings/stand_ins.h"
+#include "python/bindings/tensor_object.h"
 #include "sdk/core/errors.h"
 #include "sdk/core/outputs.h"
 #include "sdk/core/tensor_impl.h"
@@ -46,6 +48,26 @@ class Call {
 
   py::object run() {
     if (needs_adapter_) return hand_over();
+    return on_gpu_ == nullptr ? run_and_convert() : in_gpu_call(&Call::run_and_convert);
+  }
+
+  // A list with each output, and then the new value of each written input that is no output.
+  py::object run_functional() {
+    return on_gpu_ == nullptr ? run_on_copies() : in_gpu_call(&Call::run_on_copies);
+  }
+
+ private:
+  [[gnu::noinline]] py::object in_gpu_call(py::object (Call::*run)()) {
+    std::optional<GpuCall> call;
+    try {
+      call.emplace(*framework_, *on_gpu_);
+    } catch (const Error&) {
+      self_.op->rethrow_named();
+    }
+    return (this->*run)();
+  }
+
+  [[gnu::always_inline]] py::object run_and_convert() {
     sdk::Values outputs = call();
     if (outputs.size() != 1 || outputs[0].kind != OW_VALUE_TENSOR || !stand_ins_.empty() ||
         sdk::is_shared(detail::tensor_in(outputs[0]))) {
@@ -55,8 +77,7 @@ class Call {
     return array_for(outputs[0]);
   }
 
-  // A list with each output, and then the new value of each written input that is no output.
-  py::list run_functional() {
+  py::object run_on_copies() {
     sdk::Values changed;
     for (size_t i = 0; i < schema_.inputs.size(); ++i) {
       if (!schema_.inputs[i].is_written) continue;
@@ -74,7 +95,6 @@ class Call {
     return results;
   }
 
- private:
   sdk::Values call() {
     const sdk::Values* const out = bound_.out().is_none() ? nullptr : &destinations_;
     return may_keep_gil() ? self_.op->call(arguments_, out) : call_without_gil(out);
@@ -86,9 +106,9 @@ class Call {
   }
 
   // A user's kernel may run long on any input, so it keeps the GIL only if nobody else could use
-  // it.
+  // it. On a GPU, a loop may have to be compiled.
   bool may_keep_gil() const {
-    return elements_ <= kManyElements &&
+    return elements_ <= kManyElements && on_gpu_ == nullptr &&
            ((schema_.elementwise && elements_ <= kFewElements) || !has_other_threads());
   }
 
@@ -106,7 +126,7 @@ class Call {
     if (schema_.paddle && outputs.size() == 0) return py::list();
     // A caller who changed a tensor that the kernel keeps would change what later calls give.
     const bool all_given = schema_.outputs.size() == 1 && !destination(0).is_none();
-    if (!schema_.keeps_no_tensors && !all_given && framework_ == nullptr)
+    if (!schema_.keeps_no_tensors && !all_given && (framework_ == nullptr || framework_->is_own))
       sdk::copy_tensors_held_elsewhere(outputs, {&arguments_, &destinations_});
     return pack_outputs(outputs.size(), [&](size_t i) { return convert_output(i, outputs[i]); });
   }
@@ -162,12 +182,13 @@ class Call {
       needs_adapter_ =
           kind_ == Kind::kPlain && !(type.is_direct && framework_->allows_direct_call());
     }
-    if (kind_ == Kind::kFunctional)
-      return push_tensor(values, tensor_from_framework(array, type, subject));
-    Tensor tensor = needs_adapter_ ? Tensor() : try_tensor_from_framework(array, type);
+    Tensor tensor = kind_ == Kind::kFunctional ? tensor_from_framework(array, type, subject)
+                    : needs_adapter_           ? Tensor()
+                                               : try_tensor_from_framework(array, type);
     needs_adapter_ = !tensor.defined();
     if (needs_adapter_) return values.push(none);
-    if (written) written_.push_back(array);
+    if (written && kind_ == Kind::kPlain) written_.push_back(array);
+    if (tensor.is_gpu() && on_gpu_ == nullptr) on_gpu_ = tensor.handle();
     push_tensor(values, std::move(tensor));
   }
 
@@ -220,9 +241,9 @@ class Call {
 
   py::object array_for(OwValue& value) const {
     Tensor& tensor = detail::tensor_in(value);
-    return framework_ == nullptr
-               ? array_from(std::move(tensor))
-               : framework_array_from(std::move(tensor), *framework_, kind_ == Kind::kPlain);
+    if (framework_ != nullptr)
+      return framework_array_from(std::move(tensor), *framework_, kind_ == Kind::kPlain);
+    return tensor.is_gpu() ? tensor_object_from(std::move(tensor)) : array_from(std::move(tensor));
   }
 
   py::object arrays_for(OwValue& value) const {
@@ -258,6 +279,7 @@ class Call {
   std::string_view numpy_array_;
   std::vector<py::handle> written_;  // of the framework
   bool needs_adapter_ = false;
+  const OwTensor* on_gpu_ = nullptr;  // the first such array
 };
 
 // As a function of the module, which takes the op and then the op's arguments.

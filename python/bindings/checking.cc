@@ -165,6 +165,7 @@ class Check {
       return replay(case_arguments(finding.shrunk)).cast<std::string>();
     });
     return py::dict("op"_a = report.op, "reference"_a = report.reference, "seed"_a = report.seed,
+                    "device"_a = report.device, "simulated"_a = report.is_simulated,
                     "tallies"_a = tallies, "compared"_a = report.compared, "kinks"_a = report.kinks,
                     "findings"_a = findings, "warnings"_a = report.warnings,
                     "notes"_a = report.notes, "message"_a = decode(message));

@@ -19,6 +19,7 @@ const char* class_for(OwErrorKind kind) {
   }
 }
 
+// NOLINTNEXTLINE(bugprone-exception-escape): restore() throws only when it is called twice.
 void raise(const char* class_name, const char* message) noexcept try {
   py::set_error(py::module_::import("opwright._errors").attr(class_name), decode(message));
 } catch (py::error_already_set& error) {

@@ -7,31 +7,14 @@
 
 #include "python/bindings/bindings.h"
 #include "python/bindings/gil.h"
+#include "python/bindings/gpu_call.h"
+#include "python/bindings/tensor_object.h"
 #include "sdk/core/errors.h"
 #include "sdk/core/text.h"
 #include "sdk/exchange/dlpack.h"
 
 namespace opwright::python {
 namespace {
-
-template <typename Exported>
-constexpr const char* kCapsuleName =
-    std::is_same_v<Exported, dlpack::Managed> ? "dltensor_versioned" : "dltensor";
-
-// A consumer that takes the tensor renames the capsule.
-template <typename Exported>
-py::object capsule_of(Exported* exported) {
-  return owned(PyCapsule_New(exported, kCapsuleName<Exported>, [](PyObject* capsule) {
-    if (PyCapsule_IsValid(capsule, kCapsuleName<Exported>) == 0) return;
-    auto* unused = static_cast<Exported*>(PyCapsule_GetPointer(capsule, kCapsuleName<Exported>));
-    if (unused->deleter != nullptr) unused->deleter(unused);
-  }));
-}
-
-// What a framework's from_dlpack() takes.
-struct Exporter {
-  Tensor tensor;
-};
 
 const dlpack::ExchangeApi* exchange_api_of(py::handle type) {
   const py::object capsule = py::getattr(type, "__dlpack_c_exchange_api__", py::none());
@@ -55,7 +38,9 @@ const Framework& framework_of(const py::object& adapter) {
   Framework framework{.adapter = adapter,
                       .name = adapter.attr("name").cast<std::string>(),
                       .exchange = exchange_api_of(adapter.attr("array_type")),
+                      .is_own = adapter.attr("name").cast<std::string>() == "opwright",
                       .lends = adapter.attr("lends").cast<bool>(),
+                      .allocate = adapter.attr("allocate"),
                       .grad_flag = adapter.attr("grad_flag")[py::int_(0)],
                       .usual_grad_flag = adapter.attr("grad_flag")[py::int_(1)],
                       .is_grad_enabled = adapter.attr("is_grad_enabled"),
@@ -161,13 +146,6 @@ Tensor tensor_over(py::handle array, Export& exported) {
   return sdk::wrap_memory(memory);
 }
 
-const sdk::BorrowedStorage* borrowed_storage_of(const Tensor& tensor) {
-  const sdk::Storage* const storage = sdk::storage_of(tensor);
-  return storage->destroy == sdk::destroy_borrowed
-             ? static_cast<const sdk::BorrowedStorage*>(storage)
-             : nullptr;
-}
-
 // None unless the tensor lies in an input, and the framework has such a view of that.
 OW_COLD py::object view_of_input(const Tensor& tensor, const Framework& framework) {
   const sdk::BorrowedStorage* const storage = borrowed_storage_of(tensor);
@@ -193,6 +171,12 @@ Tensor own_copy_unless_alone(Tensor tensor) {
   return is_alone ? std::move(tensor) : tensor.clone();
 }
 
+Tensor on_host(Tensor tensor, const ArrayType& type) {
+  if (!tensor.is_gpu()) return tensor;
+  const GpuCall on_its_stream(*type.framework, tensor.header());
+  return tensor.to(CPUPlace());
+}
+
 }  // namespace
 
 bool Framework::allows_direct_call() const {
@@ -213,6 +197,7 @@ const ArrayType* array_type_of(py::handle object) {
 }
 
 Tensor tensor_from_framework(py::handle array, const ArrayType& type, const Subject& subject) {
+  if (type.framework->is_own) return tensor_in_object(array);
   Export exported;
   if (!export_array(array, type, exported)) {
     const std::string reason = py::str(py::error_already_set().value());
@@ -227,6 +212,7 @@ Tensor tensor_from_framework(py::handle array, const ArrayType& type, const Subj
 Tensor try_tensor_from_framework(py::handle array, const ArrayType& type) {
   const Framework& framework = *type.framework;
   if (!type.is_direct) return {};
+  if (framework.is_own) return tensor_in_object(array);
   const bool is_plain = framework.shortcut && framework.shortcut->is_tensor_plain(array);
   if (!is_plain && !is_untracked_and_usual(array, framework)) return {};
   Export exported;
@@ -242,20 +228,27 @@ Tensor try_tensor_from_framework(py::handle array, const ArrayType& type) {
 }
 
 Tensor values_of_framework_array(py::handle array, const ArrayType& type, const Subject& subject) {
-  if (Tensor tensor = try_tensor_from_framework(array, type); tensor.defined()) return tensor;
+  if (Tensor tensor = try_tensor_from_framework(array, type); tensor.defined())
+    return on_host(std::move(tensor), type);
   const py::object plain = type.framework->adapter.attr("values_of")(
       array, sdk::concat(subject.role, " '", subject.name, "'"));
-  return is_array_like(plain) ? tensor_from(plain, subject)
-                              : tensor_from_framework(plain, *array_type_of(plain), subject);
+  return is_array_like(plain)
+             ? tensor_from(plain, subject)
+             : on_host(tensor_from_framework(plain, *array_type_of(plain), subject), type);
 }
 
 py::object framework_array_from(Tensor tensor, const Framework& framework, bool may_view) {
+  if (framework.is_own) return tensor_object_from(std::move(tensor));
   if (may_view && borrowed_storage_of(tensor) != nullptr) {
     if (py::object view = view_of_input(tensor, framework); !view.is_none()) return view;
   }
   tensor = own_copy_unless_alone(std::move(tensor));
+  if (tensor.is_gpu()) {
+    if (py::object array = array_in_allocation(tensor, framework); !array.is_none()) return array;
+  }
   if (framework.exchange == nullptr)
-    return framework.adapter.attr("from_exporter")(Exporter{std::move(tensor)});
+    return framework.adapter.attr("from_tensor")(
+        tensor_object_from(std::move(tensor), sdk::current_context().stream));
   void* array = nullptr;
   if (framework.exchange->managed_to_object(sdk::to_dlpack<dlpack::Managed>(std::move(tensor)),
                                             &array) != 0)
@@ -264,22 +257,6 @@ py::object framework_array_from(Tensor tensor, const Framework& framework, bool 
 }
 
 void bind_frameworks(py::module_& module) {
-  py::class_<Exporter>(module, "Exporter")
-      .def("__dlpack__",
-           [](const Exporter& self, const py::kwargs& options) {
-             const py::object version = options.attr("get")("max_version");
-             const Tensor tensor = options.attr("get")("copy").is(py::bool_(true))
-                                       ? self.tensor.clone()
-                                       : self.tensor;
-             return !version.is_none() && version[py::int_(0)].cast<int>() >= 1
-                        ? capsule_of(sdk::to_dlpack<dlpack::Managed>(tensor))
-                        : capsule_of(sdk::to_dlpack<dlpack::Unversioned>(tensor));
-           })
-      .def("__dlpack_device__",
-           [](const Exporter&) { return std::pair<int, int>(dlpack::kCpu, 0); })
-      .def("numpy", [](const Exporter& self) { return array_from(self.tensor); });
-  module.def("exporter_of",
-             [](py::handle array) { return Exporter{tensor_from(array, {"argument", "array"})}; });
   module.def("as_numpy", [](const py::object& object, const std::string& name) {
     const ArrayType* const type = array_type_of(object);
     return type == nullptr

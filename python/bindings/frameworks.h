@@ -6,6 +6,7 @@
 
 #include "python/bindings/arrays.h"
 #include "python/bindings/pytorch_shortcut.h"
+#include "sdk/core/tensor_impl.h"
 #include "sdk/exchange/dlpack_abi.h"
 
 namespace opwright::python {
@@ -21,7 +22,9 @@ struct Framework {
   py::object adapter;
   std::string name;
   const dlpack::ExchangeApi* exchange = nullptr;  // of the type of its results, if that has one
+  bool is_own = false;                            // its arrays are opwright.Tensor
   bool lends = false;
+  py::object allocate;
   py::object grad_flag;
   py::object usual_grad_flag;
   py::object is_grad_enabled;
@@ -47,8 +50,15 @@ const ArrayType* array_type_of(py::handle object);
 Tensor tensor_from_framework(py::handle array, const ArrayType& type, const Subject& subject);
 // Undefined wherever that would throw, or the adapter must see the array.
 Tensor try_tensor_from_framework(py::handle array, const ArrayType& type);
-// For reading the values of any array of a framework.
+// For reading the values of any array of a framework. The tensor is on the CPU.
 Tensor values_of_framework_array(py::handle array, const ArrayType& type, const Subject& subject);
+
+inline const sdk::BorrowedStorage* borrowed_storage_of(const Tensor& tensor) {
+  const sdk::Storage* const storage = sdk::storage_of(tensor);
+  return storage->destroy == sdk::destroy_borrowed
+             ? static_cast<const sdk::BorrowedStorage*>(storage)
+             : nullptr;
+}
 
 // The array owns its memory, which is dense; or, if `may_view`, is the framework's view of an
 // input.

@@ -10,9 +10,12 @@
 #include "sdk/core/builtins.h"
 #include "sdk/core/context.h"
 #include "sdk/core/cpu.h"
+#include "sdk/core/errors.h"
+#include "sdk/core/host_copies.h"
 #include "sdk/core/thread_pool.h"
 #include "sdk/jit/linked_libraries.h"
 #include "sdk/jit/load.h"
+#include "sdk/jit/toolchain.h"
 
 namespace opwright::python {
 namespace {
@@ -82,6 +85,22 @@ void bind_loading(py::module_& module) {
              [] { return spell(extension_utils::default_cache_directory()); });
   module.def("has_backend", sdk::has_backend, "device"_a, "backend"_a,
              "Whether this device can run kernels with this backend here.");
+  module.def("current_backend", [](const std::string& device) {
+    return names_of(sdk::current_backend_of(device)).name;
+  });
+  module.def("describe_toolchain", [] {
+    py::list facts;
+    for (const auto& [topic, text, is_found] : sdk::describe_toolchain())
+      facts.append(py::make_tuple(topic, decode(text), is_found));
+    return facts;
+  });
+  sdk::warn = [](const std::string& message) {
+    const py::gil_scoped_acquire gil;
+    const py::object category = py::module_::import("opwright._errors").attr("FallbackWarning");
+    if (PyErr_WarnEx(category.ptr(), message.c_str(), 1) == 0) return;
+    PyErr_Clear();  // A filter has made it an error.
+    sdk::fail(OW_ERROR_RUNTIME, message);
+  };
   module.def("select_backend", sdk::select_backend);
   module.def("num_threads", sdk::num_threads, "The threads that a parallel loop uses.");
   module.def(

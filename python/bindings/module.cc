@@ -23,5 +23,6 @@ PYBIND11_MODULE(_native, module) {
   bind_checking(module);
   bind_calls(module);
   bind_frameworks(module);
+  bind_tensors(module);
   bind_xla_calls(module);
 }

@@ -46,6 +46,8 @@ void register_call(int64_t key, py::handle object, const py::list& inputs, const
 
 void bind_xla_calls(py::module_& module) {
   module.attr("xla_handler") = py::capsule(reinterpret_cast<void*>(sdk::handle_xla_call));
+  module.attr("xla_gpu_handler") =
+      py::capsule(reinterpret_cast<void*>(sdk::handle_xla_call_on_gpu));
   module.def("register_xla_call", register_call);
 }
 

@@ -18,7 +18,7 @@ import numpy  # noqa: F401
 from opwright import cpp_extension, ops
 from opwright._backends import use_backend
 from opwright._declaring import declare
-from opwright._errors import BuildError, BuildWarning, OpError
+from opwright._errors import BuildError, BuildWarning, FallbackWarning, OpError
 from opwright._loading import (
     Module,
     get_build_directory,
@@ -27,14 +27,24 @@ from opwright._loading import (
     load_inline,
     load_library,
 )
-from opwright._native import Op, __version__, has_backend, instruction_set, num_threads
+from opwright._native import (
+    Op,
+    Tensor,
+    __version__,
+    has_backend,
+    instruction_set,
+    num_threads,
+    to_device,
+)
 
 __all__ = [
     "BuildError",
     "BuildWarning",
+    "FallbackWarning",
     "Module",
     "Op",
     "OpError",
+    "Tensor",
     "__version__",
     "cpp_extension",
     "declare",
@@ -48,6 +58,7 @@ __all__ = [
     "num_threads",
     "ops",
     "testing",
+    "to_device",
     "use_backend",
 ]
 

@@ -13,6 +13,12 @@ class BuildWarning(UserWarning):
     __module__ = "opwright"
 
 
+class FallbackWarning(UserWarning):
+    """An op that has no CUDA kernel ran on the CPU, with copies. It is issued once for each op."""
+
+    __module__ = "opwright"
+
+
 class OpError(RuntimeError, OSError):
     """An op, or the loading of its library, failed. Paddle raises OSError for the same."""
 

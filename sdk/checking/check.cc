@@ -56,6 +56,8 @@ class Check::State {
                                    subject_)
                    : make_grad_trial(op, reference_ ? &*reference_ : nullptr, options_, subject_)),
         diagnosis_(schema_, *trial_, subject_) {
+    subject_.require_kernel(op);
+    if (kind == kGradients) subject_.require_kernel(*op.grad());
     // The worker loads the library by its path.
     if (&load_library(schema_.library->path()) != schema_.library) {
       fail(OW_ERROR_RUNTIME, "'", schema_.library->path().native(),
@@ -64,6 +66,8 @@ class Check::State {
     report_.op = schema_.name + (kind == kGradients ? ".grad" : "");
     report_.reference = trial_->reference_name();
     report_.seed = options_.seed;
+    report_.device = options_.device;
+    report_.is_simulated = subject_.backend == Backend::kCudaSimulator;
   }
 
   const Op& op() const { return op_; }
@@ -80,6 +84,7 @@ class Check::State {
   }
 
   void add(Case open, DataType dtype, bool in_all_dtypes) {
+    subject_.require_device(op_);
     open.attrs.insert(options_.attrs.begin(), options_.attrs.end());
     const Sweep sweep(open, schema_);
     const SweepPlan plan = trial_->plan_for(open);
@@ -96,6 +101,7 @@ class Check::State {
 
   // An op that takes no floats in all inputs alike may take a mask in one.
   std::vector<Case> own_cases() {
+    subject_.require_device(op_);
     has_own_cases_ = true;
     std::vector<Case> cases = open_cases(schema_);
     for (Case& open : cases) {

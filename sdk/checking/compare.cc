@@ -33,6 +33,11 @@ std::string describe_side(const OwValue& value) {
   return value.kind == OW_VALUE_TENSOR ? concat(value) : describe_kind(value);
 }
 
+Tensor on_host(const Tensor& tensor) {
+  if (!tensor.initialized()) fail(OW_ERROR_VALUE, "only tensors with storage can be compared");
+  return tensor.is_gpu() ? tensor.to(CPUPlace()) : tensor;
+}
+
 class Comparer {
  public:
   explicit Comparer(const CompareOptions& options) : options_(options) {}
@@ -43,7 +48,7 @@ class Comparer {
       report(findings.failures, "the result is ", describe_side(actual), ", but the reference is ",
              describe_side(expected));
     } else if (actual.kind == OW_VALUE_TENSOR) {
-      compare_tensors(detail::tensor_in(actual), detail::tensor_in(expected));
+      compare_tensors(on_host(detail::tensor_in(actual)), on_host(detail::tensor_in(expected)));
     } else if (actual.kind == OW_VALUE_LIST) {
       for (path_.push_back(0); path_.back() < actual.size; ++path_.back()) {
         walk(actual.items[path_.back()], expected.items[path_.back()]);
@@ -65,11 +70,6 @@ class Comparer {
   }
 
   void compare_tensors(const Tensor& actual, const Tensor& expected) {
-    for (const Tensor* side : {&actual, &expected}) {
-      if (!side->initialized() || !side->is_cpu()) {
-        fail(OW_ERROR_VALUE, "only tensors with storage on the CPU can be compared");
-      }
-    }
     if (actual.dims() != expected.dims()) {
       report(findings.failures, "the result has shape ", actual.dims(), ", but the reference has ",
              expected.dims());

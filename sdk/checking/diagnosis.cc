@@ -73,7 +73,8 @@ Outcome Diagnosis::run(const Case& fixed) {
         ", as an aligned vector access does on an input that is aligned only to its element; use "
         "unaligned ones, or declare AlignInputs";
   }
-  if (is_wrong_result(outcome.fault) || outcome.fault == Fault::kUnwritten) {
+  if (!subject_.is_on_gpu() &&
+      (is_wrong_result(outcome.fault) || outcome.fault == Fault::kUnwritten)) {
     subject_.one_range = true;
     // More than once, since a result that is wrong by chance may also be right.
     const bool needs_threads = std::ranges::all_of(std::views::iota(0, is_by_chance ? 24 : 2),

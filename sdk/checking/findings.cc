@@ -44,6 +44,9 @@ const char* name_of(Fault fault) {
                                     "misaligned access",
                                     "crash",
                                     "hang",
+                                    "divergent barrier",
+                                    "launch refused",
+                                    "wrong stream",
                                     "input changed",
                                     "unwritten output",
                                     "raised an error",
@@ -123,8 +126,9 @@ Tally CheckReport::total() const {
 std::string CheckReport::message(const std::function<std::string(const Finding&)>& replay) const {
   const Tally sum = total();
   std::string text =
-      concat(op, " against ", reference, ": ", sum.passed, " passed, ", sum.failed, " failed, ",
-             sum.skipped, " skipped",
+      concat(op, " against ", reference, device == "cpu" ? "" : " on " + device,
+             is_simulated ? " (simulated)" : "", ": ", sum.passed, " passed, ", sum.failed,
+             " failed, ", sum.skipped, " skipped",
              kinks != 0 ? ", " + count_of(kinks, "kink") + " left out" : "", " (seed ", seed, ")");
   for (const Finding& finding : findings) {
     text += concat("\n\n", name_of(finding.fault));
@@ -139,7 +143,7 @@ std::string CheckReport::message(const std::function<std::string(const Finding&)
       text += "\n  shrunk from: " + finding.first_described;
     if (replay) text += "\n  replay: " + replay(finding);
   }
-  if (!findings.empty()) text += "\n";
+  if (!findings.empty()) text += '\n';
   text += spell_skips(tallies);
   for (const std::string& warning : warnings) text += "\nwarning: " + warning;
   for (const std::string& note : notes) text += "\nnote: " + note;

@@ -15,6 +15,9 @@ enum class Fault : uint8_t {
   kMisaligned,
   kCrash,
   kHang,
+  kBarrier,
+  kLaunch,
+  kStream,
   kInputChanged,
   kUnwritten,
   kRaised,
@@ -101,6 +104,8 @@ struct CheckReport {
   std::string op;
   std::string reference;
   uint64_t seed = 0;
+  std::string device = "cpu";
+  bool is_simulated = false;
   std::vector<std::pair<DataType, Tally>> tallies;
   int64_t compared = 0;  // elements
   int64_t kinks = 0;

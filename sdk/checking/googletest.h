@@ -50,7 +50,14 @@ class ReportingMatcher {
   mutable Verdict verdict_;
 };
 
-inline std::pair<bool, std::string> verdict_of(const CheckReport& report) {
+// Skips the test for a GPU if the op has no kernel for one.
+inline std::pair<bool, std::string> verdict_of(const Op& op, const CheckOptions& options,
+                                               const std::function<CheckReport()>& check) {
+  if (options.device.starts_with("cuda") && !op.has_kernel(current_backend_of("cuda"))) {
+    [&] { GTEST_SKIP() << op.schema().name << " has no CUDA kernel"; }();
+    return {true, ""};
+  }
+  const CheckReport report = check();
   for (const std::string& warning : report.warnings)
     std::cerr << report.op << ": warning: " << warning << '\n';
   return {report.passed(),
@@ -73,14 +80,17 @@ inline ReportingMatcher<Tensor> IsExactly(const Tensor& expected) {
 inline ReportingMatcher<Op> MatchesReference(const Reference& reference,
                                              const std::vector<Case>& cases = {},
                                              const CheckOptions& options = {}) {
-  return {"matches the reference " + reference.name,
-          [=](const Op& op) { return verdict_of(check_op(op, reference, cases, options)); }};
+  return {"matches the reference " + reference.name, [=](const Op& op) {
+            return verdict_of(op, options, [&] { return check_op(op, reference, cases, options); });
+          }};
 }
 inline ReportingMatcher<Op> HasRightGradients(
     const std::vector<Case>& cases = {}, const CheckOptions& options = {},
     const std::optional<Reference>& reference = std::nullopt) {
-  return {"has the right gradients",
-          [=](const Op& op) { return verdict_of(check_grad(op, cases, options, reference)); }};
+  return {"has the right gradients", [=](const Op& op) {
+            return verdict_of(op, options,
+                              [&] { return check_grad(op, cases, options, reference); });
+          }};
 }
 
 inline constexpr std::array<std::pair<const char*, const char*>, 4> kAllBackends{

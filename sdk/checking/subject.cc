@@ -7,6 +7,7 @@
 #include "sdk/checking/nested_tensors.h"
 #include "sdk/checking/worker/worker.h"
 #include "sdk/core/errors.h"
+#include "sdk/core/gpu.h"
 #include "sdk/core/library.h"
 #include "sdk/core/text.h"
 
@@ -94,32 +95,64 @@ Outcome outcome_of(const Reply& reply) {
 }
 
 Subject::Subject(const CheckOptions& options)
-    : backend(kBackendNames[static_cast<size_t>(current_context().cpu_backend)].name),
+    : backend(current_backend_of(parse_device(options.device) == CPUPlace() ? "cpu" : "cuda")),
+      place_(parse_device(options.device)),
       poll_(options.poll),
       timeout_(options.timeout) {
-  if (options.device != "cpu") {
-    fail(OW_ERROR_VALUE, "ops cannot be checked on the device '", options.device,
-         "'; there is only 'cpu'");
-  }
   if (!(options.timeout > 0))
     fail(OW_ERROR_VALUE, "the timeout is ", options.timeout, ", but must be above 0");
 }
 
+void Subject::require_kernel(const Op& op) const {
+  if (!is_on_gpu()) return;
+  if (!op.has_kernel(backend)) {
+    fail(OW_ERROR_VALUE, op.schema().grad_order == 0 ? "the op" : "its grad op",
+         " has no CUDA kernel, so only its CPU kernel would be checked; give it one for the target "
+         "\"cuda\"");
+  }
+}
+
+void Subject::require_device(const Op& op) const {
+  if (!is_on_gpu()) return;
+  const size_t count = gpu_of(backend).devices().size();
+  if (static_cast<size_t>(place_.GetDeviceId()) >= count)
+    fail(OW_ERROR_VALUE, "there is no ", place_, ", since this process sees ",
+         count_of(count, "GPU"));
+  op.schema().library->note().gpu_targets.require_runs_on(backend, place_.GetDeviceId());
+}
+
 Reply Subject::call(const Op& op, const Values& arguments, Guards guards,
                     const Values& destinations) {
+  return send(request_for(op, arguments, guards, destinations));
+}
+
+Reply Subject::replay(const Op& op, const Values& arguments, const Values& destinations) {
+  Request request = request_for(op, arguments, Guards::kAtEnd, destinations);
+  request.replays = true;
+  return send(request);
+}
+
+Request Subject::request_for(const Op& op, const Values& arguments, Guards guards,
+                             const Values& destinations) const {
   const Schema& schema = op.schema();
   Request request{.library = schema.library->path(),
                   .op = schema.name,
-                  .backend = backend,
+                  .device = is_on_gpu() ? concat(place_) : "cpu",
+                  .backend = names_of(backend).name,
                   .written = {},
                   .arguments = arguments,
                   .destinations = destinations,
                   .guards = guards,
                   .one_range = one_range,
-                  .infers = guards == Guards::kAtEnd};
+                  .infers = guards == Guards::kAtEnd,
+                  .reverses_threads = guards == Guards::kAtStart};
   for (const Port& input : schema.inputs) {
     if (input.is_written) request.written.push_back(input.keyword);
   }
+  return request;
+}
+
+Reply Subject::send(const Request& request) {
   const auto start = std::chrono::steady_clock::now();
   Reply reply = call_in_worker(request, timeout_, poll_);
   if (reply.fault == Fault::kHang) {
@@ -155,11 +188,19 @@ Outcome Subject::explain(Outcome wrong, const Runs& runs, const Op& op, const Va
            have_same_bits(runs.first.inputs, other.inputs);
   };
   if (same(runs.second)) return wrong;
-  const bool repeats = same(call(op, arguments, Guards::kAtEnd, destinations));
-  wrong.fault = repeats ? Fault::kUninitialized : Fault::kUnrepeatable;
-  wrong.message = (repeats ? "the result depends on what its memory held before\n"
-                           : "the same call gives different results\n") +
-                  wrong.message;
+  Request again = request_for(op, arguments, Guards::kAtEnd, destinations);
+  const auto blame = [&](Fault fault, const char* cause) {
+    wrong.fault = fault;
+    wrong.message = concat(cause, "\n", wrong.message);
+  };
+  if (!same(send(again))) {
+    blame(Fault::kUnrepeatable, "the same call gives different results");
+  } else if (again.reverses_threads = true; is_on_gpu() && !same(send(again))) {
+    blame(Fault::kThreads,
+          "the result depends on the order of threads, so a barrier or an atomic is missing");
+  } else {
+    blame(Fault::kUninitialized, "the result depends on what its memory held before");
+  }
   return wrong;
 }
 

@@ -3,6 +3,7 @@
 
 #include "sdk/checking/options.h"
 #include "sdk/checking/worker/messages.h"
+#include "sdk/core/op.h"
 
 namespace opwright::sdk {
 
@@ -28,8 +29,16 @@ class Subject {
  public:
   explicit Subject(const CheckOptions& options);
 
+  bool is_on_gpu() const { return backend >= Backend::kCudaNative; }
+  // Throws unless a kernel of the op's own would run on the device.
+  void require_kernel(const Op& op) const;
+  // Apart from that, so that a machine with no GPU can still build and list checks.
+  void require_device(const Op& op) const;
+
   Reply call(const Op& op, const Values& arguments, Guards guards = Guards::kNone,
              const Values& destinations = {});
+  // Captures the call as a CUDA graph, and replays that. It is kRaised if it cannot be captured.
+  Reply replay(const Op& op, const Values& arguments, const Values& destinations);
   // Outputs for which `may_be_blank` is true need not be written in full.
   Runs inspect(const Op& op, const Values& arguments, const Values& destinations = {},
                const std::function<bool(size_t output)>& may_be_blank = {});
@@ -38,10 +47,15 @@ class Subject {
   Outcome explain(Outcome wrong, const Runs& runs, const Op& op, const Values& arguments,
                   const Values& destinations = {});
 
-  std::string backend;
+  Backend backend;
   bool one_range = false;
 
  private:
+  Request request_for(const Op& op, const Values& arguments, Guards guards,
+                      const Values& destinations) const;
+  Reply send(const Request& request);
+
+  Place place_;
   const std::function<void()>& poll_;
   std::chrono::duration<double> timeout_;
   std::chrono::duration<double> slowest_{0};

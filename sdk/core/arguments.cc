@@ -1,6 +1,7 @@
 #include "sdk/core/arguments.h"
 
 #include "sdk/core/errors.h"
+#include "sdk/core/gpu.h"
 #include "sdk/core/overlap.h"
 #include "sdk/core/tensor_impl.h"
 #include "sdk/core/text.h"
@@ -22,6 +23,18 @@ void adapt_to_tensor(const Schema& schema, const Port& port, OwValue& slot) {
          describe_kind(slot));
   }
   slot = detail::tensor_value(number_tensor(Scalar(slot)).release());
+}
+
+bool is_simulated(const OwTensor& tensor) {
+  return tensor.device.type == OW_DEVICE_CUDA && backend_of(tensor) == Backend::kCudaSimulator;
+}
+
+bool are_on_one_device(const OwTensor& a, const OwTensor& b) {
+  return Place(a.device) == Place(b.device) && is_simulated(a) == is_simulated(b);
+}
+
+std::string spell_device(const OwTensor& tensor) {
+  return concat(is_simulated(tensor) ? "the simulator's " : "", Place(tensor.device));
 }
 
 }  // namespace
@@ -51,8 +64,8 @@ void check_attrs(const Schema& schema, Values& arguments) {
   }
 }
 
-Place check_inputs(const Schema& schema, Values& arguments) {
-  Place place = CPUPlace();
+const OwTensor* check_inputs(const Schema& schema, Values& arguments) {
+  const OwTensor* placed = nullptr;
   const Port* placed_by = nullptr;
   OwValue* argument = arguments.data();
   for (const Port& port : schema.inputs) {
@@ -69,16 +82,20 @@ Place check_inputs(const Schema& schema, Values& arguments) {
       if (slot.kind != OW_VALUE_TENSOR) adapt_to_tensor(schema, port, slot);
       const OwTensor& tensor = *slot.tensor;
       if (tensor.data == nullptr) fail(OW_ERROR_VALUE, "input '", port.keyword, "' has no storage");
-      if ((tensor.flags & OW_TENSOR_NUMBER) != 0) continue;
-      if (placed_by != nullptr && Place(tensor.device) != place) {
-        fail(OW_ERROR_VALUE, "input '", port.keyword, "' is on ", Place(tensor.device), ", but '",
-             placed_by->keyword, "' is on ", place, "; move one of them");
+      // As in PyTorch, a 0-d tensor on the CPU goes wherever a number does.
+      if (schema.numbers && tensor.ndim == 0 && tensor.device.type == OW_DEVICE_CPU &&
+          !port.is_written) {
+        continue;
       }
-      place = Place(tensor.device);
+      if (placed != nullptr && !are_on_one_device(tensor, *placed)) {
+        fail(OW_ERROR_VALUE, "input '", port.keyword, "' is on ", spell_device(tensor), ", but '",
+             placed_by->keyword, "' is on ", spell_device(*placed), "; move one of them");
+      }
+      placed = &tensor;
       placed_by = &port;
     }
   }
-  return place;
+  return placed;
 }
 
 void check_writable(const Tensor& tensor, const char* role, const Port& port) {

@@ -14,8 +14,8 @@ void pad_arguments(const Schema& schema, Values& arguments);
 // Fills in defaults, and coerces the rest.
 void check_attrs(const Schema& schema, Values& arguments);
 
-// Returns the device that the inputs are on.
-Place check_inputs(const Schema& schema, Values& arguments);
+// Returns an input that is on the device of the call, or null if there is none.
+const OwTensor* check_inputs(const Schema& schema, Values& arguments);
 
 // Whether the kernel can be given this tensor as it lies.
 inline bool has_kernel_layout(const Schema& schema, const OwTensor& tensor) {

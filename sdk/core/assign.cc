@@ -5,6 +5,7 @@
 #include "sdk/core/convert.h"
 #include "sdk/core/elementwise.h"
 #include "sdk/core/errors.h"
+#include "sdk/core/gpu_copies.h"
 #include "sdk/core/overlap.h"
 #include "sdk/core/strided_copy.h"
 #include "sdk/core/tensor_impl.h"
@@ -34,21 +35,18 @@ void convert_elements(const Tensor& destination, const Tensor& source) {
   const ConvertFn convert = converter(destination.dtype(), source.dtype());
   OwTensor* const input = source.handle();
   const int32_t dtypes[] = {destination.header().dtype, source.header().dtype};
-  const OwLoopFn loop = [](const void* closure, void* const* data, int64_t count) -> OwError* {
+  OwElementwise job = cast_job(&input, dtypes);
+  job.closure = static_cast<const void*>(&convert);
+  job.loop = [](const void* closure, void* const* data, int64_t count) -> OwError* {
     (*static_cast<const ConvertFn*>(closure))(data[0], data[1], count);
     return nullptr;
   };
-  run_elementwise_into({sizeof(OwElementwise), 1, &input, dtypes, dtypes, 1, loop,
-                        static_cast<const void*>(&convert)},
-                       destination.header());
+  run_elementwise_into(job, destination.header());
 }
 
 void check_assignable(const Tensor& destination, const Tensor& source) {
   if (!destination.initialized() || !source.initialized()) {
     fail(OW_ERROR_VALUE, "cannot copy to or from a tensor without storage");
-  }
-  if (!destination.is_cpu() || !source.is_cpu()) {
-    fail(OW_ERROR_RUNTIME, "cannot copy from ", source.place(), " to ", destination.place());
   }
   if ((destination.header().flags & OW_TENSOR_READ_ONLY) != 0) {
     fail(OW_ERROR_VALUE, "cannot write to a read-only tensor");
@@ -72,6 +70,7 @@ void assign(OwTensor* destination, const OwValue& source) {
   check_assignable(to, from);
   if (to.numel() == 0 || is_same_view(to, from)) return;
   if (may_overlap(to, from)) from = from.clone();
+  if (to.is_gpu() || from.is_gpu()) return copy_with_gpu(to, from);
 
   const bool dense = to.is_contiguous() && from.is_contiguous() && to.numel() == from.numel();
   if (to.dtype() == from.dtype() && !dense) {

@@ -20,4 +20,8 @@ struct BackendName {
 inline constexpr std::array<BackendName, 4> kBackendNames{
     {{"cpu", "simd"}, {"cpu", "reference"}, {"cuda", "native"}, {"cuda", "simulator"}}};
 
+constexpr const BackendName& names_of(Backend backend) {
+  return kBackendNames[static_cast<size_t>(backend)];
+}
+
 }  // namespace opwright::sdk

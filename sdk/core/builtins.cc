@@ -11,6 +11,10 @@ const Library& builtins() {
   return library;
 }
 
+bool is_built_in(const Library& library) {
+  return library.note().gpu_targets.empty() && &library == &builtins();
+}
+
 const Op& find_builtin(std::string_view name) {
   constexpr std::string_view kPrefix = "paddle.";
   if (!name.starts_with(kPrefix)) return builtins().op(name);

@@ -8,6 +8,8 @@ namespace opwright::sdk {
 // An ordinary op library: the one built for instruction_set(), loaded at first use.
 const Library& builtins();
 
+bool is_built_in(const Library& library);
+
 // The built-in op of this name, or for "paddle.x" the function x of Paddle's C++ API.
 const Op& find_builtin(std::string_view name);
 

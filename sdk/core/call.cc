@@ -1,9 +1,13 @@
 // The call path.
+#include <algorithm>
 #include <optional>
 
 #include "sdk/core/arguments.h"
+#include "sdk/core/builtins.h"
 #include "sdk/core/context.h"
 #include "sdk/core/errors.h"
+#include "sdk/core/gpu.h"
+#include "sdk/core/host_copies.h"
 #include "sdk/core/op.h"
 #include "sdk/core/out_buffers.h"
 #include "sdk/core/outputs.h"
@@ -65,6 +69,36 @@ void run_kernel(const BoundFunction& kernel, Context& context, Values& arguments
   kernel.call(arguments, flat);
 }
 
+bool is_on_gpu(const OwValue& value) {
+  return value.kind == OW_VALUE_TENSOR && value.tensor->device.type == OW_DEVICE_CUDA;
+}
+
+// With no driver, the library's CUDA runtime reports an error whether or not it was used.
+void run_launching_kernel(const Library& library, const BoundFunction& kernel, Context& context,
+                          Values& arguments, Values& flat) {
+  const bool is_simulated = library.note().gpu_targets.is_simulated();
+  const bool may_have_launched = is_simulated || context.device.type == OW_DEVICE_CUDA;
+  try {
+    run_kernel(kernel, context, arguments, flat);
+  } catch (const Error&) {
+    // A failed launch is the likelier cause, and must not be left for the next call.
+    if (may_have_launched) library.raise_gpu_errors();
+    throw;
+  }
+  if (may_have_launched || std::ranges::any_of(flat, is_on_gpu)) library.raise_gpu_errors();
+}
+
+// The built-ins pass them with the launch, but a user's kernel would read them on the GPU.
+void move_numbers(const Schema& schema, Place place, Values& arguments) {
+  for (size_t i = 0; schema.numbers && i < schema.inputs.size(); ++i) {
+    for (OwValue& slot : tensors_of(arguments[i])) {
+      const uint32_t is_number = slot.tensor->flags & OW_TENSOR_NUMBER;
+      detail::tensor_in(slot) = detail::tensor_in(slot).to(place);
+      slot.tensor->flags |= is_number;
+    }
+  }
+}
+
 }  // namespace
 
 const BoundFunction& Op::prepare(Context& context, Place place) const {
@@ -77,6 +111,7 @@ const BoundFunction& Op::prepare(Context& context, Place place) const {
          kBackendNames[backend].name);
   }
   context = caller;
+  if (!on_cuda) context.stream = nullptr;
   context.device = place.device();
   context.backend = kBackendNames[backend].name;
   context.schema = &schema_;
@@ -93,10 +128,29 @@ const BoundFunction& Op::prepare(Context& context, Place place) const {
 [[gnu::noinline]] void Op::call_in_full(Values& arguments, const Values* out,
                                         Values& outputs) const {
   pad_arguments(schema_, arguments);
-  const Place place = check_inputs(schema_, arguments);
+  const OwTensor* const placed = check_inputs(schema_, arguments);
   check_attrs(schema_, arguments);
+  const Context& caller = current_context();
+  // With no inputs to go by, only an op that cannot run on the CPU runs on a GPU.
+  if (placed != nullptr ? placed->device.type != OW_DEVICE_CUDA
+                        : has_kernel(caller.cpu_backend) || !has_kernel(caller.cuda_backend)) {
+    return call_at(CPUPlace(), arguments, out, outputs);
+  }
+  const Backend backend = placed != nullptr ? backend_of(*placed) : caller.cuda_backend;
+  const int index = (placed != nullptr ? placed->device : caller.device).index;
+  const GpuScope scope(backend, index);
+  if (has_kernel(backend)) {
+    schema_.library->note().gpu_targets.require_runs_on(backend, index);
+    if (!is_built_in(*schema_.library)) move_numbers(schema_, GPUPlace(index), arguments);
+  }
+  call_at(GPUPlace(index), arguments, out, outputs);
+}
+
+void Op::call_at(Place place, Values& arguments, const Values* out, Values& outputs) const {
+  const bool on_copies = place != CPUPlace() && !has_kernel(current_context().cuda_backend);
   Context context;
-  const BoundFunction& kernel = prepare(context, place);
+  const BoundFunction& kernel = prepare(context, on_copies ? CPUPlace() : place);
+  if (on_copies) say_it_runs_on_cpu(schema_.name);
 
   std::optional<OutBuffers> buffers;
   if (out != nullptr)
@@ -105,12 +159,19 @@ const BoundFunction& Op::prepare(Context& context, Place place) const {
   if (writes_inputs_) written.emplace(schema_, arguments);
   std::optional<WatchedInputs> watched;
   if (schema_.paddle) watched.emplace(schema_, arguments);
-  lay_out_inputs(schema_, arguments);
-  add_output_slots(schema_, kernel, place, arguments);
+  if (!on_copies) lay_out_inputs(schema_, arguments);
+  add_output_slots(schema_, kernel, Place(context.device), arguments);
+  std::optional<HostCopies> copies;
+  if (on_copies) copies.emplace(schema_, arguments);
 
-  run_kernel(kernel, context, arguments, outputs);
+  if (schema_.library->note().gpu_targets.empty()) {
+    run_kernel(kernel, context, arguments, outputs);
+  } else {
+    run_launching_kernel(*schema_.library, kernel, context, arguments, outputs);
+  }
 
   collect_output_slots(schema_, arguments, outputs);
+  if (copies) copies->finish(place, outputs);
   if (schema_.paddle && writes_inputs_) drop_outputs_in_place(schema_, arguments, outputs);
   if (watched) watched->finish();
   if (written) written->finish(arguments, outputs);

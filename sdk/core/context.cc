@@ -4,6 +4,7 @@
 #include <cstdlib>
 
 #include "sdk/core/errors.h"
+#include "sdk/core/gpu.h"
 #include "sdk/core/host_allocator.h"
 #include "sdk/core/text.h"
 
@@ -19,27 +20,25 @@ constinit Context default_context{
     nullptr,
     nullptr};
 
-// This runtime drives no GPU.
-constexpr Backend kAvailable[] = {Backend::kCpuSimd, Backend::kCpuReference};
-
-const BackendName& names_of(Backend backend) { return kBackendNames[static_cast<size_t>(backend)]; }
+constexpr Backend kBackends[] = {Backend::kCpuSimd, Backend::kCpuReference, Backend::kCudaNative,
+                                 Backend::kCudaSimulator};
 
 const Backend* find_backend(std::string_view device, std::string_view name) {
-  const auto* found = std::ranges::find_if(kAvailable, [&](Backend backend) {
+  const auto* found = std::ranges::find_if(kBackends, [&](Backend backend) {
     return names_of(backend).device == device && names_of(backend).name == name;
   });
-  return found == std::end(kAvailable) ? nullptr : found;
+  return found == std::end(kBackends) ? nullptr : found;
 }
 
 Context with_backend(Context context, std::string_view device, std::string_view name) {
   const Backend* backend = find_backend(device, name);
   if (backend == nullptr) {
     fail(OW_ERROR_VALUE, "device '", device, "' has no backend '", name, "' here; there are ",
-         join(kAvailable,
+         join(kBackends,
               [](Backend b) { return concat(names_of(b).device, ":", names_of(b).name); }));
   }
-  context.cpu_backend = *backend;
-  context.backend = names_of(*backend).name;
+  (device == "cpu" ? context.cpu_backend : context.cuda_backend) = *backend;
+  if (device == "cpu") context.backend = names_of(*backend).name;
   return context;
 }
 
@@ -65,13 +64,24 @@ Context current_with_backend(std::string_view device, std::string_view backend) 
 constinit thread_local const Context* this_thread_context = &default_context;
 
 bool has_backend(std::string_view device, std::string_view backend) {
-  return find_backend(device, backend) != nullptr;
+  const Backend* const found = find_backend(device, backend);
+  if (found == nullptr || device == "cpu") return found != nullptr;
+  OwError* const absence = guarded([&] { gpu_of(*found).devices(); });
+  if (absence != nullptr) release_error(absence);
+  return absence == nullptr;
+}
+
+Backend current_backend_of(std::string_view device) {
+  apply_backend_setting();
+  if (device != "cpu" && device != "cuda")
+    fail(OW_ERROR_VALUE, "there is no device '", device, "'; there are cpu and cuda");
+  return device == "cpu" ? current_context().cpu_backend : current_context().cuda_backend;
 }
 
 const char* select_backend(std::string_view device, std::string_view backend) {
   thread_local Context selected{};
   const Context next = current_with_backend(device, backend);
-  const char* const previous = names_of(current_context().cpu_backend).name;
+  const char* const previous = names_of(current_backend_of(device)).name;
   this_thread_context = &(selected = next);
   return previous;
 }

@@ -42,11 +42,13 @@ class ContextScope {
   const Context* previous_;
 };
 
-// False also for a name that no backend has.
+// False for cuda:native without a GPU, and for a name that no backend has.
 bool has_backend(std::string_view device, std::string_view backend);
 
+Backend current_backend_of(std::string_view device);
+
 // Chooses this thread's backend for `device` from now on, and returns the name of the one before.
-// Throws unless has_backend().
+// Throws if there is none of that name.
 const char* select_backend(std::string_view device, std::string_view backend);
 
 // Chooses a backend until the result is destroyed.

@@ -1,10 +1,10 @@
 #include "sdk/core/convert.h"
 
+#include <opwright/convert.h>
 #include <opwright/dispatch.h>
 #include <opwright/simd.h>
 
 #include <cstring>
-#include <limits>
 
 #include "sdk/core/runtime.h"
 
@@ -14,44 +14,6 @@
 
 namespace opwright::sdk::OW_SET {
 namespace {
-
-template <typename To, typename From>
-To saturate(From value) {
-  using Limits = std::numeric_limits<To>;
-  constexpr auto kLowest = static_cast<From>(Limits::min());
-  constexpr From kPastHighest = static_cast<From>((Limits::max() >> 1) + 1) * 2;
-  const From inside =
-      value > kLowest ? (value < kPastHighest ? value : 0) : (value < 1 ? kLowest : 0);
-  return value >= kPastHighest ? Limits::max() : static_cast<To>(inside);
-}
-
-// Keeps what a double cannot hold as a sticky bit, so that rounding further is still correct.
-template <typename Integer>
-double widen_to_odd(Integer value) {
-  const Integer sticky = (value & ~Integer{0x7ff}) | ((value & 0x7ff) != 0 ? 0x800 : 0);
-  const auto nearest = static_cast<double>(value);
-  return nearest < 0x1p53 && nearest > -0x1p53 ? nearest : static_cast<double>(sticky);
-}
-
-template <typename To, typename From>
-To convert_one(From value) {
-  if constexpr (is_half(dtype_of<From>)) {
-    return convert_one<To>(static_cast<float>(value));
-  } else if constexpr (std::is_same_v<To, bool>) {
-    return value != From{0};
-  } else if constexpr (is_complex(dtype_of<From>) && !is_complex(dtype_of<To>)) {
-    return convert_one<To>(value.real);
-  } else if constexpr (is_complex(dtype_of<To>) && !is_complex(dtype_of<From>)) {
-    return To(static_cast<typename To::value_type>(value));
-  } else if constexpr (std::is_integral_v<To> && std::is_floating_point_v<From>) {
-    return saturate<To>(value);
-  } else if constexpr (is_half(dtype_of<To>) && std::is_integral_v<From> && sizeof(From) != 4) {
-    if constexpr (sizeof(From) == 8) return To(widen_to_odd(value));
-    return To(static_cast<float>(value));
-  } else {
-    return static_cast<To>(value);  // NOLINT(bugprone-signed-char-misuse): int8 is a number
-  }
-}
 
 // A bool is read as a byte, since an array may hold any byte as true.
 template <typename T>
@@ -63,9 +25,9 @@ void convert_loop(void* destination, const void* source, int64_t count) {
   const auto* __restrict from = static_cast<const Stored<From>*>(source);
   for (int64_t i = 0; i < count; ++i) {
     if constexpr (std::is_same_v<From, bool>) {
-      to[i] = convert_one<To>(static_cast<uint8_t>(from[i] != 0));
+      to[i] = convert<To>(static_cast<uint8_t>(from[i] != 0));
     } else {
-      to[i] = convert_one<To>(from[i]);
+      to[i] = convert<To>(from[i]);
     }
   }
 }

@@ -16,26 +16,6 @@ namespace {
 
 Dims dims_of(const OwTensor& tensor) { return {tensor.shape, tensor.ndim}; }
 
-// As in NumPy and PyTorch, the output lies in memory as the first whole input does, so that a
-// transposed operand costs nothing. Only ops that are elementwise throughout get that: a kernel
-// that goes on to read the result could take it for dense.
-Tensor allocate_output(Dims shape, DataType dtype, Operands inputs) {
-  const auto model =
-      std::ranges::find(inputs, shape, [](const OwTensor* t) { return dims_of(*t); });
-  if (model == inputs.end() || ((*model)->flags & OW_TENSOR_CONTIGUOUS) != 0 ||
-      current_context().schema == nullptr || !current_context().schema->elementwise) {
-    return allocate_tensor(shape, dtype, CPUPlace());
-  }
-  const Shape order = memory_order(**model);
-  if (std::ranges::is_sorted(order)) return allocate_tensor(shape, dtype, CPUPlace());
-  Shape permuted;
-  for (const int64_t axis : order) permuted.push_back(shape[axis]);
-  const Tensor block = allocate_tensor(permuted, dtype, CPUPlace());
-  int64_t strides[OW_MAX_RANK];
-  for (int i = 0; i < shape.size(); ++i) strides[order[i]] = block.strides()[i];
-  return view_of(block.handle(), dtype, 0, shape, strides);
-}
-
 void run_dense(const OwElementwise& job, Operands operands, int64_t grain) {
   parallel_for(operands[0]->numel, Grain{grain}, [&](int64_t begin, int64_t end) {
     void* data[kMaxOperands];
@@ -100,8 +80,8 @@ Shape broadcast_shape(const OwElementwise& job) {
   }
   const Operands inputs(job.inputs, job.num_inputs);
   for (const OwTensor* input : inputs) {
-    if (input == nullptr || input->data == nullptr || input->device.type != OW_DEVICE_CPU) {
-      fail(OW_ERROR_VALUE, "a loop was given a tensor without storage on the CPU");
+    if (input == nullptr || input->data == nullptr) {
+      fail(OW_ERROR_VALUE, "a loop was given a tensor without storage");
     }
   }
   Shape shape = dims_of(*inputs[0]);
@@ -114,10 +94,31 @@ Shape broadcast_shape(const OwElementwise& job) {
   return shape;
 }
 
+// As in NumPy and PyTorch, the output lies in memory as the first whole input does, so that a
+// transposed operand costs nothing. Only ops that are elementwise throughout get that: a kernel
+// that goes on to read the result could take it for dense.
+Tensor allocate_elementwise_output(const OwElementwise& job, Dims shape, Place place) {
+  const DataType dtype{job.dtypes[0]};
+  const Operands inputs(job.inputs, job.num_inputs);
+  const auto model =
+      std::ranges::find(inputs, shape, [](const OwTensor* t) { return dims_of(*t); });
+  if (model == inputs.end() || ((*model)->flags & OW_TENSOR_CONTIGUOUS) != 0 ||
+      current_context().schema == nullptr || !current_context().schema->elementwise) {
+    return allocate_tensor(shape, dtype, place);
+  }
+  const Shape order = memory_order(**model);
+  if (std::ranges::is_sorted(order)) return allocate_tensor(shape, dtype, place);
+  Shape permuted;
+  for (const int64_t axis : order) permuted.push_back(shape[axis]);
+  const Tensor block = allocate_tensor(permuted, dtype, place);
+  int64_t strides[OW_MAX_RANK];
+  for (int i = 0; i < shape.size(); ++i) strides[order[i]] = block.strides()[i];
+  return view_of(block.handle(), dtype, 0, shape, strides);
+}
+
 Tensor run_elementwise(const OwElementwise& job) {
   const Shape shape = broadcast_shape(job);
-  Tensor output =
-      allocate_output(shape, DataType{job.dtypes[0]}, Operands(job.inputs, job.num_inputs));
+  Tensor output = allocate_elementwise_output(job, shape, CPUPlace());
   run_elementwise_into(job, output.header());
   return output;
 }

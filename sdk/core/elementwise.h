@@ -12,6 +12,13 @@ inline constexpr int64_t kGrainBytes = int64_t{128} << 10;
 // Checks the job's inputs, and gives the shape that they broadcast to.
 Shape broadcast_shape(const OwElementwise& job);
 
+Tensor allocate_elementwise_output(const OwElementwise& job, Dims shape, Place place);
+
+// A job with no loop, which stands for a cast of its one input.
+inline OwElementwise cast_job(OwTensor* const* input, const int32_t* dtypes) {
+  return {sizeof(OwElementwise), 1, input, dtypes, dtypes, 1, nullptr, nullptr, nullptr, nullptr};
+}
+
 // Allocates an output of the inputs' broadcast shape, and runs the job into it.
 Tensor run_elementwise(const OwElementwise& job);
 

@@ -10,6 +10,7 @@
 
 #include "sdk/core/errors.h"
 #include "sdk/core/fork_safe_mutex.h"
+#include "sdk/core/gpu.h"
 
 namespace opwright::sdk {
 namespace {
@@ -96,10 +97,7 @@ HostStorage* new_block(size_t bytes) {
 }
 
 [[gnu::noinline]] StorageRef allocate_from_heap(const OwTensor& tensor, size_t bytes) {
-  if (tensor.device.type != OW_DEVICE_CPU) {
-    fail(OW_ERROR_RUNTIME, "cannot allocate on ", Place(tensor.device),
-         ": this runtime has only the CPU");
-  }
+  if (tensor.device.type != OW_DEVICE_CPU) return allocate_for_gpu(tensor, bytes);
   if (worth_keeping(bytes)) {
     if (HostStorage* kept = kept_blocks().take(bytes)) {
       return StorageRef(new (kept) HostStorage{{{}, kept->begin, bytes, destroy}, kept->capacity});

@@ -6,6 +6,7 @@
 #include <functional>
 
 #include "sdk/core/errors.h"
+#include "sdk/core/gpu.h"
 #include "sdk/core/text.h"
 
 namespace opwright::sdk {
@@ -64,13 +65,12 @@ Library::Library(std::filesystem::path path, LibraryNote note, const OwLibrary& 
       }
       order_parts(parts);
       if (forward == nullptr) {
-        forward = &ops_.try_emplace(name, name, parts, nullptr, nullptr).first->second;
+        forward = &ops_.try_emplace(name, *this, name, parts, nullptr, nullptr).first->second;
       } else {
-        forward->grad_ =
-            std::make_shared<Op>(forward->schema_.name + ".grad", parts, forward, &ops_.at(name));
+        forward->grad_ = std::make_shared<Op>(*this, forward->schema_.name + ".grad", parts,
+                                              forward, &ops_.at(name));
         forward = forward->grad_.get();
       }
-      forward->schema_.library = this;
     }
   }
   // A misfit waits for its call only to spare the library's other ops.
@@ -102,6 +102,16 @@ std::vector<std::string_view> Library::image() const {
       },
       &search);
   return search.parts;
+}
+
+void Library::raise_gpu_errors() const {
+  const bool can_tell = description_->struct_size > offsetof(OwLibrary, take_gpu_error) &&
+                        description_->take_gpu_error != nullptr;
+  if (!can_tell) return;
+  const char* text = "";
+  const int32_t code = description_->take_gpu_error(&text);
+  if (note_.gpu_targets.is_simulated()) gpu_of(Backend::kCudaSimulator).raise_faults();
+  if (code != 0) fail_on_gpu(code, text);
 }
 
 const Op& Library::op(std::string_view name) const {

@@ -24,6 +24,9 @@ class Library {
   // Its code and constants, as they were loaded. They tell it from others, even if its file is
   // gone.
   std::vector<std::string_view> image() const;
+  const OwLibrary& description() const { return *description_; }
+  // Throws what has gone wrong in this thread's launches from the library, and forgets it.
+  void raise_gpu_errors() const;
   // Throws if there is none of that name.
   const Op& op(std::string_view name) const;
 

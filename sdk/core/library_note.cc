@@ -8,6 +8,7 @@
 #include <ranges>
 
 #include "sdk/core/errors.h"
+#include "sdk/core/text.h"
 
 namespace opwright::sdk {
 namespace {
@@ -75,11 +76,24 @@ void merge_field(std::string_view field, LibraryNote& note) {
     for_each_part(value, ' ', [&](std::string_view word) {
       if (word.ends_with(":1")) note.cpu_features.emplace(word.substr(0, word.size() - 2));
     });
-  } else if (key == "cuda") {
-    for_each_part(value, ',', [&](std::string_view target) { note.cuda_targets.emplace(target); });
+  } else if (key == "gpu") {
+    for_each_part(value, '+', [&](std::string_view target) { note.gpu_targets.add(target); });
   } else if (key == "compiler") {
     note.compilers.insert(value);
   }
+}
+
+// nvcc's own list, as in "800,900", does not tell machine code from PTX. It serves where the
+// builder named no targets, and is taken for PTX so that nothing that could run is refused.
+void merge_fields(std::string_view fields, LibraryNote& note) {
+  const bool names_targets = fields.find("gpu=") != std::string_view::npos &&
+                             fields.find("gpu=any") == std::string_view::npos;
+  for_each_part(fields, '\0', [&](std::string_view field) {
+    if (!field.starts_with("cuda=") || names_targets) return merge_field(field, note);
+    for_each_part(field.substr(5), ',', [&](std::string_view number) {
+      note.gpu_targets.add(concat("compute_", number.substr(0, number.size() - 1)));
+    });
+  });
 }
 
 void merge_notes(std::string_view segment, size_t alignment, LibraryNote& note) {
@@ -90,8 +104,7 @@ void merge_notes(std::string_view segment, size_t alignment, LibraryNote& note) 
     const size_t body = padded(sizeof header + header.n_namesz);
     if (body + header.n_descsz > segment.size()) return;
     if (header.n_type == OW_NOTE_TYPE && segment.substr(sizeof header, header.n_namesz) == kOwner) {
-      for_each_part(segment.substr(body, header.n_descsz), '\0',
-                    [&](std::string_view field) { merge_field(field, note); });
+      merge_fields(segment.substr(body, header.n_descsz), note);
     }
     segment.remove_prefix(std::min(padded(body + header.n_descsz), segment.size()));
   }

@@ -5,13 +5,15 @@
 #include <set>
 #include <string>
 
+#include "sdk/core/gpu_targets.h"
+
 namespace opwright::sdk {
 
 // Merged over the library's object files.
 struct LibraryNote {
   int abi_version = 0;
   std::set<std::string> cpu_features;
-  std::set<std::string> cuda_targets;  // as in __CUDA_ARCH__: "800"
+  GpuTargets gpu_targets;
   std::set<std::string> compilers;
 };
 

@@ -4,6 +4,7 @@
 #include <set>
 
 #include "sdk/core/errors.h"
+#include "sdk/core/library.h"
 #include "sdk/core/text.h"
 
 namespace opwright::sdk {
@@ -21,22 +22,26 @@ std::vector<const OwEntry*> oldest_first(std::span<const OwOp* const> parts) {
 }
 
 // 0 if `target` leaves the backend out, and more the more closely it names it.
-int closeness(std::string_view target, const BackendName& backend) {
-  if (target.empty()) return 1;
+int closeness(std::string_view target, const BackendName& backend, bool any_device) {
+  if (target.empty()) return any_device || backend.device == std::string_view("cpu") ? 1 : 0;
   if (target == backend.device) return 2;
   return target == concat(backend.device, ":", backend.name) ? 3 : 0;
 }
 
 }  // namespace
 
-Op::Op(std::string name, std::span<const OwOp* const> parts, const Op* forward, const Op* root) {
+Op::Op(const Library& library, std::string name, std::span<const OwOp* const> parts,
+       const Op* forward, const Op* root) {
   const OwOp& declaration = *parts.front();
+  schema_.library = &library;
   schema_.name = std::move(name);
   schema_.location = concat(declaration.file, ":", declaration.line);
   schema_.grad_order = declaration.grad_order;
   try {
     const auto entries = oldest_first(parts);
     parse_schema(schema_, entries);
+    // Paddle's kernels ask where their inputs are, and often from a file that is not the .cu one.
+    schema_.any_device |= schema_.paddle && !library.note().gpu_targets.empty();
     if (forward != nullptr) link_grad_tensors(schema_, forward->schema_);
     bind_functions(entries, root);
   } catch (const Error& error) {
@@ -63,8 +68,11 @@ Op Op::with_written(std::span<const std::string> inputs) const {
 
 void Op::summarize_schema() {
   writes_inputs_ = std::ranges::any_of(schema_.inputs, &Port::is_written);
+  // Such a kernel may launch whatever its inputs are, and errors are read only in the full path.
+  const GpuTargets& targets = schema_.library->note().gpu_targets;
+  const bool may_launch = targets.is_simulated() || (!targets.empty() && schema_.inputs.empty());
   is_plain_ =
-      !writes_inputs_ && std::ranges::none_of(schema_.inputs, &Port::is_list) &&
+      !writes_inputs_ && !may_launch && std::ranges::none_of(schema_.inputs, &Port::is_list) &&
       std::ranges::none_of(schema_.outputs, &Port::is_list) &&
       std::ranges::all_of(kernels_, [](const auto& kernel) { return kernel.output_slots.empty(); });
   num_inputs_ = schema_.inputs.size();
@@ -106,7 +114,7 @@ void Op::bind_functions(std::span<const OwEntry* const> entries, const Op* root)
     });
     bool known = false;
     for (size_t i = 0; i < kBackendNames.size(); ++i) {
-      const int match = closeness(target, kBackendNames[i]);
+      const int match = closeness(target, kBackendNames[i], schema_.any_device);
       known |= match != 0;
       if (match <= best[i]) continue;
       best[i] = match;

@@ -15,7 +15,8 @@ class Op {
  public:
   // `parts` are the op's declaration and whatever extends it. `forward` is the op that this one is
   // the grad of, and `root` the first of that chain. Throws if the declaration is unsound.
-  Op(std::string name, std::span<const OwOp* const> parts, const Op* forward, const Op* root);
+  Op(const Library& library, std::string name, std::span<const OwOp* const> parts,
+     const Op* forward, const Op* root);
 
   const Schema& schema() const { return schema_; }
   // Null if none is registered.
@@ -26,6 +27,12 @@ class Op {
   // Why the kernel does not fit the declaration, or empty. Paddle finds that out only in a call, so
   // an op written for Paddle does too.
   const std::string& misfit() const { return kernels_[0].misfit; }
+
+  // Without one, a call on a GPU runs on copies on the CPU.
+  bool has_kernel(Backend backend) const {
+    const BoundFunction& kernel = kernels_[static_cast<size_t>(backend)];
+    return kernel || !kernel.misfit.empty();
+  }
 
   // Whether the reference backend has a kernel of its own.
   bool has_reference_kernel() const {
@@ -61,6 +68,7 @@ class Op {
   // Fills in the kernel's context, and returns the kernel.
   const BoundFunction& prepare(Context& context, Place place) const;
   void call_in_full(Values& arguments, const Values* out, Values& outputs) const;
+  void call_at(Place place, Values& arguments, const Values* out, Values& outputs) const;
   void finish_outputs(const Values& arguments, Values& outputs) const;
 
   Schema schema_;

@@ -90,6 +90,11 @@ void OutBuffers::deliver(Values& outputs) {
         fail(result.dtype() != destination.dtype() ? OW_ERROR_TYPE : OW_ERROR_VALUE, "output '",
              keyword, "' is ", result, ", but '", schema_.out_keyword, "' gives ", destination);
       }
+      if (result.is_gpu() != destination.is_gpu() ||
+          (result.is_gpu() && result.place() != destination.place())) {
+        fail(OW_ERROR_VALUE, "output '", keyword, "' is on ", result.place(), ", but '",
+             schema_.out_keyword, "' is on ", destination.place(), "; move one of them");
+      }
       const bool landed = wanted && is_same_view(result, destination);
       if (!landed && memory_.overlaps(result)) result = result.clone();
     }

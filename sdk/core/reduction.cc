@@ -225,34 +225,35 @@ Tensor fold_all_axes(const OwReduction& job, Dims shape) {
   while ((axis = choose_axis(job, states.dims(), states.header())) >= 0) {
     OwTensor* const input = states.handle();
     const int32_t dtypes[] = {job.state_dtype, job.state_dtype};
-    const OwElementwise unchanged{
-        sizeof(OwElementwise), 1, &input, dtypes, dtypes, 1, nullptr, nullptr};
-    states = fold_axis(job, unchanged, states.dims(), axis);
+    states = fold_axis(job, cast_job(&input, dtypes), states.dims(), axis);
   }
   return states;
 }
 
 }  // namespace
 
+Shape reduced_shape(Dims shape, uint64_t axes, bool keep_dims) {
+  Shape result;
+  for (int axis = 0; axis < shape.size(); ++axis) {
+    if (keep_dims || !is_reduced(axes, axis))
+      result.push_back(is_reduced(axes, axis) ? 1 : shape[axis]);
+  }
+  return result;
+}
+
+Tensor identities(const OwReduction& job, Dims shape, Place place) {
+  const DataType state{job.state_dtype};
+  Tensor result = allocate_tensor(reduced_shape(shape, job.axes, job.keep_dims != 0), state, place);
+  result.copy_(wrap_memory(
+      {.data = const_cast<void*>(job.identity), .shape = {nullptr, 0}, .dtype = state}));
+  return result;
+}
+
 Tensor run_reduction(const OwReduction& job) {
   const Shape shape = broadcast_shape(*job.map);
-  Shape result_shape;
-  for (int axis = 0; axis < shape.size(); ++axis) {
-    if (!is_reduced(job.axes, axis)) {
-      result_shape.push_back(shape[axis]);
-    } else if (job.keep_dims != 0) {
-      result_shape.push_back(1);
-    }
-  }
-  const DataType state{job.state_dtype};
-  if (std::ranges::find(shape, 0) != shape.end()) {
-    Tensor result = allocate_tensor(result_shape, state, CPUPlace());
-    result.copy_(wrap_memory(
-        {.data = const_cast<void*>(job.identity), .shape = {nullptr, 0}, .dtype = state}));
-    return result;
-  }
+  if (std::ranges::find(shape, 0) != shape.end()) return identities(job, shape, CPUPlace());
   Tensor result = fold_all_axes(job, shape);
-  result.reshape(result_shape);
+  result.reshape(reduced_shape(shape, job.axes, job.keep_dims != 0));
   return result;
 }
 

@@ -12,4 +12,8 @@ namespace opwright::sdk {
 // A dense tensor of states.
 Tensor run_reduction(const OwReduction& job);
 
+Shape reduced_shape(Dims shape, uint64_t axes, bool keep_dims);
+// The result for a `shape` that has no elements.
+Tensor identities(const OwReduction& job, Dims shape, Place place);
+
 }  // namespace opwright::sdk

@@ -9,6 +9,7 @@
 #include "sdk/core/context.h"
 #include "sdk/core/elementwise.h"
 #include "sdk/core/errors.h"
+#include "sdk/core/gpu_engines.h"
 #include "sdk/core/reduction.h"
 #include "sdk/core/tensor_impl.h"
 #include "sdk/core/thread_pool.h"
@@ -63,6 +64,7 @@ Tensor wrap(ForeignMemory memory) {
   };
   const Tensor* const input = input_that_holds(memory.data);
   if (input == nullptr) return wrap_memory(memory);
+  memory.place = input->place();
   memory.read_only = (input->header().flags & OW_TENSOR_READ_ONLY) != 0;
   if (memory.deleter == nullptr) {
     memory.within = storage_of(*input);
@@ -89,6 +91,8 @@ const std::filesystem::path kRuntimeDirectory = locate_runtime();
 }  // namespace
 
 const std::filesystem::path& runtime_directory() { return kRuntimeDirectory; }
+
+constinit const OwSimulator* simulator_table = nullptr;
 
 constinit const OwRuntime kRuntimeTable{
     .struct_size = sizeof(OwRuntime),
@@ -140,14 +144,23 @@ constinit const OwRuntime kRuntimeTable{
     .parallel_for = run_in_parallel,
     .elementwise =
         [](const OwElementwise* job, OwTensor** result) {
-          return guarded([&] { *result = run_elementwise(*job).release(); });
+          return guarded([&] {
+            *result = (input_on_gpu(*job) != nullptr ? run_elementwise_on_gpu(*job)
+                                                     : run_elementwise(*job))
+                          .release();
+          });
         },
     .reduce =
         [](const OwReduction* job, OwTensor** result) {
-          return guarded([&] { *result = run_reduction(*job).release(); });
+          return guarded([&] {
+            *result = (input_on_gpu(*job->map) != nullptr ? run_reduction_on_gpu(*job)
+                                                          : run_reduction(*job))
+                          .release();
+          });
         },
     .call_builtin = call_builtin,
     .serial = serial_of,
+    .simulator = [] { return simulator_table; },
 };
 
 }  // namespace opwright::sdk

@@ -10,6 +10,9 @@ namespace opwright::sdk {
 // What op libraries are given.
 extern const OwRuntime kRuntimeTable;
 
+// The part of it that sdk/devices sets.
+extern constinit const OwSimulator* simulator_table;
+
 // Each binary has its own table pointer, which including this header sets.
 OW_HIDDEN inline const bool kAttached = (detail::runtime_table = &kRuntimeTable) != nullptr;
 

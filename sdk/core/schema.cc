@@ -159,6 +159,8 @@ void parse_schema(Schema& schema, std::span<const OwEntry* const> entries) {
       schema.keeps_no_tensors = true;
     } else if (key == "numbers") {
       schema.numbers = true;
+    } else if (key == "any_device") {
+      schema.any_device = true;
     } else if (key == "paddle") {
       schema.paddle = true;
     } else if (key == "alignment") {

@@ -41,7 +41,8 @@ struct Schema {
   bool elementwise = false;
   bool keeps_no_tensors = false;
   bool numbers = false;
-  bool paddle = false;  // written for Paddle, and so held to its looser rules
+  bool any_device = false;  // whether a kernel with no target takes tensors on a GPU
+  bool paddle = false;      // written for Paddle, and so held to its looser rules
   int grad_order = 0;
   int alignment = 1;
   std::map<std::string, std::string> metadata;

@@ -101,7 +101,7 @@ TensorImpl& impl_of(const OwTensor* tensor) {
 
 // Not from the context's allocator, which could hand out the caller's output buffer.
 Tensor make_number(DataType dtype, const void* value) {
-  OwnedImpl tensor(new TensorImpl(dtype, CPUPlace()));
+  auto tensor = std::make_unique<TensorImpl>(dtype, CPUPlace());
   tensor->set_layout({nullptr, 0}, 1, nullptr);
   tensor->storage = host_allocator.allocate(*tensor, size_of(dtype));
   tensor->data = std::memcpy(tensor->storage->begin, value, size_of(dtype));
@@ -163,7 +163,7 @@ Extent extent_of(Dims shape, const int64_t* strides, DataType dtype) {
 
 Tensor allocate_tensor(Dims shape, DataType dtype, Place place) {
   const int64_t count = checked_count(shape, dtype);
-  OwnedImpl tensor(new TensorImpl(dtype, place));
+  auto tensor = std::make_unique<TensorImpl>(dtype, place);
   tensor->set_layout(shape, count, nullptr);
   tensor->allocate();
   return Tensor::adopt(tensor.release());
@@ -177,7 +177,7 @@ Tensor wrap_memory(const ForeignMemory& memory) {
                            : borrow_storage(first, 0, memory.deleter, memory.owner);
   const int64_t count = checked_count(memory.shape, memory.dtype);
   if (first == nullptr && count != 0) fail(OW_ERROR_VALUE, "a tensor's memory cannot be null");
-  OwnedImpl tensor(new TensorImpl(memory.dtype, memory.place));
+  auto tensor = std::make_unique<TensorImpl>(memory.dtype, memory.place);
   tensor->set_layout(memory.shape, count, memory.strides);
   const Extent extent = (tensor->flags & OW_TENSOR_CONTIGUOUS) != 0
                             ? Extent{0, count * size_of(memory.dtype)}
@@ -213,7 +213,7 @@ Tensor view_of(const OwTensor* base, DataType dtype, int64_t offset, Dims shape,
     }
     first += offset * size_of(dtype);
   }
-  OwnedImpl view(new TensorImpl(dtype, Place(base->device)));
+  auto view = std::make_unique<TensorImpl>(dtype, Place(base->device));
   view->flags = base->flags & OW_TENSOR_READ_ONLY;
   view->set_layout(shape, count, strides);
   view->storage = share(storage);

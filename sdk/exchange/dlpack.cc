@@ -25,6 +25,10 @@ constexpr std::pair<DataType, dlpack::Type> kTypes[] = {{FLOAT32, {dlpack::kFloa
                                                         {COMPLEX64, {dlpack::kComplex, 64}},
                                                         {COMPLEX128, {dlpack::kComplex, 128}}};
 
+bool is_on_gpu(const dlpack::View& view) {
+  return view.device.type == dlpack::kCuda || view.device.type == dlpack::kCudaManaged;
+}
+
 std::byte* first_of(const dlpack::View& view) {
   return static_cast<std::byte*>(view.data) + view.byte_offset;
 }
@@ -36,9 +40,14 @@ DataType dtype_from_dlpack(dlpack::Type type) {
   return found != std::end(kTypes) ? found->first : UNDEFINED;
 }
 
+dlpack::Device dlpack_device_of(Place place) {
+  const bool is_gpu = place.GetType() == AllocationType::GPU;
+  return {is_gpu ? dlpack::kCuda : dlpack::kCpu, is_gpu ? place.GetDeviceId() : 0};
+}
+
 const char* obstacle_in(const dlpack::View& view) {
-  if (view.device.type != dlpack::kCpu && view.device.type != dlpack::kCudaHost)
-    return "is not in the CPU's memory, and ops run only there; move it";
+  if (view.device.type != dlpack::kCpu && view.device.type != dlpack::kCudaHost && !is_on_gpu(view))
+    return "is neither in the CPU's memory nor on a CUDA device; move it";
   if (dtype_from_dlpack(view.type) == UNDEFINED)
     return "has a dtype that opwright does not have; cast it";
   if (view.ndim < 0 || view.ndim > OW_MAX_RANK) return "has more than 64 dimensions";
@@ -54,7 +63,8 @@ ForeignMemory memory_of(const dlpack::View& view) {
   return {.data = first_of(view),
           .shape = {view.shape, view.ndim},
           .strides = view.strides,
-          .dtype = dtype_from_dlpack(view.type)};
+          .dtype = dtype_from_dlpack(view.type),
+          .place = is_on_gpu(view) ? Place(GPUPlace(view.device.index)) : CPUPlace()};
 }
 
 template <typename Exported>
@@ -65,7 +75,7 @@ Exported* to_dlpack(Tensor tensor) {
       std::ranges::find(kTypes, tensor.dtype(), &std::pair<DataType, dlpack::Type>::first);
   auto* exported = new (allocate_small_block()) Exported{};
   exported->view = {.data = header.data,
-                    .device = {tensor.is_cpu() ? dlpack::kCpu : dlpack::kCuda, header.device.index},
+                    .device = dlpack_device_of(tensor.place()),
                     .ndim = header.ndim,
                     .type = type->second,
                     .shape = header.shape,

@@ -10,9 +10,10 @@ struct Version {
   uint32_t minor = 3;
 };
 
-enum DeviceType : int32_t { kCpu = 1, kCuda = 2, kCudaHost = 3 };  // NOLINT(performance-enum-size)
+// NOLINTNEXTLINE(performance-enum-size)
+enum DeviceType : int32_t { kCpu = 1, kCuda = 2, kCudaHost = 3, kCudaManaged = 13 };
 struct Device {
-  DeviceType type;
+  DeviceType type = kCpu;
   int32_t index;
 };
 
@@ -58,11 +59,13 @@ struct Managed {
 struct ExchangeApi {
   Version version;
   const ExchangeApi* older;
-  void* allocate;
+  // This one needs no GIL, and reports through `set_error`.
+  int (*allocate)(View* prototype, Managed** out, void* context,
+                  void (*set_error)(void* context, const char* kind, const char* message));
   int (*managed_from_object)(void* object, Managed** out);
   int (*managed_to_object)(Managed* stolen, void** object);
   int (*view_from_object)(void* object, View* out);  // may be null
-  void* current_stream;
+  int (*current_stream)(DeviceType type, int32_t index, void** stream);
 };
 
 }  // namespace opwright::dlpack

@@ -7,6 +7,7 @@
 
 #include "sdk/core/errors.h"
 #include "sdk/core/fork_safe_mutex.h"
+#include "sdk/core/gpu.h"
 #include "sdk/core/out_buffers.h"
 #include "sdk/core/tensor_impl.h"
 #include "sdk/core/text.h"
@@ -65,6 +66,7 @@ Tensor tensor_at(const xla::Buffers& buffers, int position, bool read_only) {
   return wrap_memory({.data = buffer.data,
                       .shape = {buffer.dims, static_cast<int>(buffer.rank)},
                       .dtype = is_known ? kDtypes[buffer.dtype] : UNDEFINED,
+                      .place = Place(current_context().device),
                       .read_only = read_only});
 }
 
@@ -130,14 +132,8 @@ void run(const XlaCall& call, const xla::CallFrame& frame) {
   buffers.deliver(outputs);
 }
 
-}  // namespace
-
-void register_xla_call(int64_t key, XlaCall&& call) {
-  const std::scoped_lock lock(registry().mutex);
-  registry().calls.try_emplace(key, std::move(call));
-}
-
-xla::Error* handle_xla_call(xla::CallFrame* frame) noexcept try {
+template <typename Run>
+xla::Error* handle(xla::CallFrame* frame, const Run& run_frame) noexcept try {
   if (xla::Extension* first = frame->header.extensions;
       first != nullptr && first->type == xla::kMetadata) {
     xla::Metadata& metadata = *reinterpret_cast<xla::MetadataExtension*>(first)->metadata;
@@ -146,12 +142,37 @@ xla::Error* handle_xla_call(xla::CallFrame* frame) noexcept try {
     return nullptr;
   }
   const DefaultArithmetic arithmetic;
-  run(call_named_in(frame->attrs), *frame);
-  return nullptr;
+  return run_frame();
 } catch (...) {
   const Error error(detail::current_error());
   xla::ErrorArguments arguments{{sizeof(arguments), nullptr}, error.what(), xla::kInvalidArgument};
   return frame->api->create_error(&arguments);
+}
+
+}  // namespace
+
+void register_xla_call(int64_t key, XlaCall&& call) {
+  const std::scoped_lock lock(registry().mutex);
+  registry().calls.try_emplace(key, std::move(call));
+}
+
+xla::Error* handle_xla_call(xla::CallFrame* frame) noexcept {
+  return handle(frame, [&] {
+    run(call_named_in(frame->attrs), *frame);
+    return nullptr;
+  });
+}
+
+xla::Error* handle_xla_call_on_gpu(xla::CallFrame* frame) noexcept {
+  return handle(frame, [&]() -> xla::Error* {
+    xla::Question<void*> stream{{sizeof stream, nullptr}, frame->context, nullptr};
+    xla::Question<int32_t> device{{sizeof device, nullptr}, frame->context, 0};
+    if (xla::Error* error = frame->api->get_stream(&stream)) return error;
+    if (xla::Error* error = frame->api->get_device(&device)) return error;
+    const GpuScope scope(Backend::kCudaNative, device.answer, stream.answer);
+    run(call_named_in(frame->attrs), *frame);
+    return nullptr;
+  });
 }
 
 }  // namespace opwright::sdk

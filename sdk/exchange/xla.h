@@ -23,5 +23,6 @@ struct XlaCall {
 void register_xla_call(int64_t key, XlaCall&& call);
 
 xla::Error* handle_xla_call(xla::CallFrame* frame) noexcept;
+xla::Error* handle_xla_call_on_gpu(xla::CallFrame* frame) noexcept;
 
 }  // namespace opwright::sdk

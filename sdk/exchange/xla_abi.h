@@ -46,11 +46,22 @@ struct ErrorArguments {
   ErrorCode code;
 };
 
+template <typename Answer>
+struct Question {
+  Header header;
+  void* context;
+  Answer answer;
+};
+
 struct Api {
   Header header;
   Version version;
   const void* internal;
   Error* (*create_error)(ErrorArguments* arguments);
+  void* before_stream[3];
+  Error* (*get_stream)(Question<void*>* question);
+  void* before_device[12];
+  Error* (*get_device)(Question<int32_t>* question);
 };
 
 // Dense, and in row-major order.

@@ -11,7 +11,9 @@ using extension_utils::BuildError;
 using extension_utils::BuildOptions;
 using extension_utils::BuildResult;
 
-// For this machine's CPU.
+extension_utils::Host this_host();
+
+// For this machine's CPU, and the current backend of the cuda device.
 BuildResult build(const BuildOptions& options);
 
 // Prints the compiler's warnings to stderr.

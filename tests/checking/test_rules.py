@@ -265,7 +265,7 @@ def test_an_interrupt_in_a_reference_ends_the_check(checked):
         ({"outputs": {"out": "ignored"}}, "the nearest is 'ignore'"),
         ({"rtol": 10**400}, "must be finite"),
         ({"dtypes": []}, "dtypes is empty"),
-        ({"device": "cuda"}, "there is only 'cpu'"),
+        ({"device": "tpu"}, "there is no device 'tpu'"),
         ({"exact": True, "rtol": 1}, "exact allows no tolerance"),
     ],
 )

@@ -100,7 +100,7 @@ def test_attrs_seed_and_tolerance(opwright, project):
         ("check ops.so --against relu=absent.py:f", "cannot import 'absent.py'"),
         ("check ops.so --against relu", "must say which op"),
         ("check ops.so --ops relu --dtypes flaot16", "the nearest is 'float16'"),
-        ("check ops.so --ops relu --device cuda", "there is only 'cpu'"),
+        ("check ops.so --ops relu --device tpu", "there is no device 'tpu'"),
         ("check ops.so --ops relu --seed x", "invalid int value"),
         ("check ops.so --ops relu --case {", "--case: "),
         ("check ops.so --ops relu --json .", "Is a directory"),

@@ -2,7 +2,8 @@
 
 #include <cstdlib>
 
-#include "extension_utils/cuda_toolkit.h"
+#include "extension_utils/cuda_flags.h"
+#include "extension_utils/gpu_targets.h"
 #include "extension_utils/tool_inputs.h"
 #include "extension_utils/words.h"
 
@@ -23,12 +24,34 @@ TEST(Words, ASpelledCommandSplitsBackIntoItsWords) {
   EXPECT_EQ(environment_words("OPWRIGHT_TEST_WORDS"), command);
 }
 
-TEST(GpuTargets, EachSpellingGivesOneFlag) {
-  EXPECT_THAT(gpu_target_flags({"80", "8.0;sm_90a", "9.0+PTX"}),
-              ElementsAre("--generate-code=arch=compute_80,code=sm_80",
-                          "--generate-code=arch=compute_90,code=compute_90",
-                          "--generate-code=arch=compute_90,code=sm_90",
-                          "--generate-code=arch=compute_90a,code=sm_90a"));
+TEST(GpuTargets, EachSpellingGivesOneTarget) {
+  Words names;
+  for (const GpuTarget& target : parse_gpu_targets({"80", "8.0;sm_90a", "9.0+PTX compute_120"}))
+    names.push_back(target.name());
+  EXPECT_EQ(names, (Words{"sm_80", "sm_90", "compute_90", "sm_90a", "compute_120"}));
+}
+
+TEST(CudaFlags, JoinedOnesAreSplitAndValuesKeepTheirSpaces) {
+  EXPECT_EQ(
+      split_joined_flags({"-O3 -g", "-gencode arch=compute_80,code=sm_80", "-I /a b", "-I/a b",
+                          "-DNAME=a b", "-Xcompiler", "-Wall -g", "-Xptxas -v", "-DA -DB"}),
+      (Words{"-O3", "-g", "-gencode", "arch=compute_80,code=sm_80", "-I", "/a b", "-I/a b",
+             "-DNAME=a b", "-Xcompiler", "-Wall -g", "-Xptxas", "-v", "-DA", "-DB"}));
+}
+
+TEST(CudaFlags, OnlyTheHostsAreWrapped) {
+  EXPECT_EQ(
+      flags_for_nvcc({"-fopenmp", "-Wa,-a", "-fmad=false", "-Werror", "all-warnings", "-Xcompiler",
+                      "-fPIC", "-maxrregcount=32", "-Werror"}),
+      (Words{"-Xcompiler=-fopenmp", "-Xcompiler=-Wa\\,-a", "-fmad=false", "-Werror", "all-warnings",
+             "-Xcompiler", "-fPIC", "-maxrregcount=32", "-Xcompiler=-Werror"}));
+}
+
+TEST(CudaFlags, TheSimulatorTakesThoseThatNeedNoNvcc) {
+  EXPECT_EQ(flags_for_simulator({"-O3", "--use_fast_math", "-DA=1", "-gencode",
+                                 "arch=compute_80,code=sm_80", "-I", "a", "-Xptxas", "-fmad",
+                                 "--std", "c++20", "-Xcompiler=-DB,-O2"}),
+            (Words{"-DA=1", "-I", "a", "-std=c++20", "-DB"}));
 }
 
 }  // namespace

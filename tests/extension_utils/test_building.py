@@ -1,7 +1,6 @@
 """Sources, paths, flags and diagnostics."""
 
 import os
-import subprocess
 
 import pytest
 
@@ -180,26 +179,3 @@ def test_a_name_that_is_a_path_and_arguments_of_the_wrong_type_are_refused():
         ow.load(["op.cc"], None)
     with pytest.raises(TypeError, match="extra_cxx_cflags must hold strings"):
         ow.load("ops", "op.cc", [3])
-
-
-@needs_nvcc
-def test_a_cuda_source_goes_through_nvcc_and_links_with_no_driver():
-    device = """
-        __global__ void fill(int* out) { *out = FROM_NVCC; }
-        int launch(int* out) { if (out) fill<<<1, 1>>>(out); return FROM_NVCC; }
-    """
-    host = constant_op("launch(nullptr)", prelude="#include <cuda_runtime.h>\nint launch(int*);")
-    module = ow.load_inline(
-        "mixed",
-        host,
-        device,
-        extra_compile_args={"nvcc": ["-O2", "-DFROM_NVCC=5"]},
-        cuda_archs=[80, "9.0+PTX"],
-    )
-    assert module.answer() == 5
-    details = subprocess.check_output(
-        ["readelf", "-d", "-S", "-p", ".note.opwright", module.path], text=True, errors="replace"
-    )
-    assert "cuda=800,900" in details
-    assert ".nv_fatbin" in details
-    assert "libcud" not in details

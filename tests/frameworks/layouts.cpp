@@ -42,6 +42,15 @@ SAME(dlpack::ExchangeApi, managed_to_object, DLPackExchangeAPI,
      managed_tensor_to_py_object_no_sync);
 SAME(dlpack::ExchangeApi, view_from_object, DLPackExchangeAPI, dltensor_from_py_object_no_sync);
 
+SAME(dlpack::ExchangeApi, allocate, DLPackExchangeAPI, managed_tensor_allocator);
+SAME(dlpack::ExchangeApi, current_stream, DLPackExchangeAPI, current_work_stream);
+
+SAME(xla::Api, get_stream, XLA_FFI_Api, XLA_FFI_Stream_Get);
+SAME(xla::Api, get_device, XLA_FFI_Api, XLA_FFI_DeviceOrdinal_Get);
+SAME(xla::Question<void*>, context, XLA_FFI_Stream_Get_Args, ctx);
+SAME(xla::Question<void*>, answer, XLA_FFI_Stream_Get_Args, stream);
+SAME(xla::Question<int32_t>, answer, XLA_FFI_DeviceOrdinal_Get_Args, device_ordinal);
+SAME(xla::CallFrame, context, XLA_FFI_CallFrame, ctx);
 SAME(xla::Extension, type, XLA_FFI_Extension_Base, type);
 SAME(xla::Extension, next, XLA_FFI_Extension_Base, next);
 SAME(xla::Version, major, XLA_FFI_Api_Version, major_version);
@@ -74,6 +83,7 @@ SAME(xla::CallFrame, attrs, XLA_FFI_CallFrame, attrs);
 EQUAL(dlpack::kCpu, kDLCPU);
 EQUAL(dlpack::kCuda, kDLCUDA);
 EQUAL(dlpack::kCudaHost, kDLCUDAHost);
+EQUAL(dlpack::kCudaManaged, kDLCUDAManaged);
 EQUAL(dlpack::kInt, kDLInt);
 EQUAL(dlpack::kUInt, kDLUInt);
 EQUAL(dlpack::kFloat, kDLFloat);

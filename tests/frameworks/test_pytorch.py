@@ -185,3 +185,15 @@ def test_autocast_casts_nothing(mod):
             == torch.float32
         )
         assert mod.copy(torch.ones(1, 2) @ torch.ones(2, 2)).dtype == torch.bfloat16
+
+
+def test_a_result_in_pytorchs_own_allocation_is_no_view_and_keeps_its_storage():
+    """The path of results on a GPU."""
+    from opwright._frameworks.pytorch import ADAPTER
+
+    address, owner = ADAPTER.allocate(24, [2, 3], "float32", "cpu")
+    assert ADAPTER.array_in(owner.fill_(1), "float32", [2, 3], 0) is owner
+    part = ADAPTER.array_in(owner, "int32", [2, 2], 8)
+    assert (part.data_ptr(), part._is_view()) == (address + 8, False)
+    assert part.tolist() == [[0x3F800000] * 2] * 2
+    assert ADAPTER.array_in(owner, "float32", [], 4).tolist() == 1

@@ -1,6 +1,7 @@
 // Built libraries depend on every number here. Add lines; never change one.
 #include <gtest/gtest.h>
-#include <opwright/abi.h>
+#include <opwright/gpu_abi.h>
+#include <simulator/abi.h>
 
 #include <cstddef>
 #include <vector>
@@ -60,6 +61,35 @@ TEST(Abi, CallLayouts) {
             (Numbers{4, 8, 16, 24, 28, 32, 40, 48}));
 }
 
+TEST(Abi, GpuLayouts) {
+  EXPECT_EQ((Numbers{offsetof(OwLibrary, take_gpu_error), offsetof(OwLibrary, gpu_loops),
+                     offsetof(OwElementwise, gpu), offsetof(OwElementwise, gpu_type),
+                     offsetof(OwReduction, gpu_type), sizeof(OwGpuOperand),
+                     offsetof(OwGpuOperand, steps)}),
+            (Numbers{16, 24, 56, 64, 56, 216, 24}));
+  EXPECT_EQ((Numbers{OW_GPU_MAX_RANK, OW_GPU_PACKED_RANK, OW_GPU_THREADS}), (Numbers{24, 3, 256}));
+  using Struct = OwGpuPlan;
+  EXPECT_EQ((Numbers{AT(rank), AT(sizes), AT(operands), AT(functor), AT(packed), AT(reduced_rank),
+                     AT(reducer), AT(lanes), AT(across), AT(splits), AT(of_states)}),
+            (Numbers{4, 8, 16, 24, 32, 36, 40, 48, 52, 56, 60}));
+}
+
+TEST(Abi, SimulatorLayouts) {
+  {
+    using Struct = OwSimLaunch;
+    EXPECT_EQ((Numbers{AT(grid), AT(block), AT(most_threads), AT(shared_bytes),
+                       AT(allowed_shared_bytes), AT(stream), AT(name), AT(run_thread),
+                       AT(parameters), AT(parameter_bytes), AT(indices)}),
+              (Numbers{4, 16, 28, 32, 40, 48, 56, 64, 72, 80, 88}));
+  }
+  using Struct = OwSimulator;
+  const Numbers offsets{AT(launch),      AT(allocate),    AT(release),      AT(copy),
+                        AT(fill),        AT(synchronize), AT(is_capturing), AT(memory_at),
+                        AT(explanation), AT(access),      AT(fault),        AT(shared),
+                        AT(barrier),     AT(warp),        AT(reach_end),    AT(is_in_kernel)};
+  for (size_t i = 0; i < offsets.size(); ++i) EXPECT_EQ(offsets[i], 8 + 8 * i);
+}
+
 TEST(Abi, RuntimeTableOrder) {
   using Struct = OwRuntime;
   const Numbers offsets{AT(make_error),
@@ -79,7 +109,8 @@ TEST(Abi, RuntimeTableOrder) {
                         AT(elementwise),
                         AT(reduce),
                         AT(call_builtin),
-                        AT(serial)};
+                        AT(serial),
+                        AT(simulator)};
   for (size_t i = 0; i < offsets.size(); ++i) EXPECT_EQ(offsets[i], 8 + 8 * i);
 }
 
@@ -98,7 +129,9 @@ TEST(Abi, Constants) {
                            OW_VALUE_UINT, OW_VALUE_FLOAT, OW_VALUE_STRING, OW_VALUE_DTYPE,
                            OW_VALUE_DEVICE, OW_VALUE_LIST, OW_VALUE_INTS});
   expect_counting_from(1, {OW_ERROR_RUNTIME, OW_ERROR_TYPE, OW_ERROR_VALUE, OW_ERROR_DTYPE,
-                           OW_ERROR_MEMORY, OW_ERROR_FOREIGN});
+                           OW_ERROR_MEMORY, OW_ERROR_FOREIGN, OW_ERROR_GPU, OW_ERROR_GPU_READ,
+                           OW_ERROR_GPU_WRITE, OW_ERROR_GPU_MISALIGNED, OW_ERROR_GPU_BARRIER,
+                           OW_ERROR_GPU_LAUNCH, OW_ERROR_GPU_STREAM, OW_ERROR_GPU_RACE});
   expect_counting_from(
       0, {OW_TYPE_VOID, OW_TYPE_TENSOR, OW_TYPE_BOOL, OW_TYPE_INT32, OW_TYPE_INT64, OW_TYPE_FLOAT32,
           OW_TYPE_FLOAT64, OW_TYPE_STRING, OW_TYPE_DTYPE, OW_TYPE_SCALAR, OW_TYPE_INT_ARRAY});

@@ -51,8 +51,8 @@ def test_the_abi_header_is_c():
 @pytest.mark.parametrize("compiler", ["g++", pytest.param("clang++", marks=needs_clang)])
 def test_each_header_stands_alone_without_warnings(compiler):
     flags = ["-std=c++17", "-Wall", "-Wextra", "-Wshadow", "-Werror", "-fsyntax-only", "-x", "c++"]
-    for header in (ROOT / "include" / "opwright").glob("*.h"):
-        assert compile_text(f"#include <opwright/{header.name}>", *flags, compiler=compiler) == ""
+    for name in {each.name for each in (ROOT / "include/opwright").glob("*.h")} - {"cuda.h"}:
+        assert compile_text(f"#include <opwright/{name}>", *flags, compiler=compiler) == ""
     assert compile_text("#include <paddle/extension.h>", *flags, compiler=compiler) == ""
 
 

@@ -112,9 +112,9 @@ def test_a_newer_abi_is_refused_before_any_code_runs(project):
     built = ow.load_inline("ops", constant_op(1, prelude=prelude)).path
     marker.unlink()
     with pytest.raises(
-        ow.OpError, match=r"newer\.so': it has ABI version 9, but this runtime has 2"
+        ow.OpError, match=r"newer\.so': it has ABI version 9, but this runtime has 3"
     ):
-        ow.load_library(patched(built, project.root / "newer.so", b"abi=2\0", b"abi=9\0"))
+        ow.load_library(patched(built, project.root / "newer.so", b"abi=3\0", b"abi=9\0"))
     assert not marker.exists()
 
 
@@ -145,9 +145,10 @@ def test_what_is_no_op_library_is_refused_by_name(kernels, project):
             ow.load_library(path)
 
 
-def test_a_library_of_abi_version_1_loads(kernels, tmp_path):
-    """Version 2 only lengthened the runtime's table, so such a library differs only in its note."""
-    older = patched(kernels.path, tmp_path / "older.so", b"abi=2\0", b"abi=1\0")
+@pytest.mark.parametrize("note", [b"abi=1\0", b"abi=2\0"])
+def test_a_library_of_an_earlier_abi_loads(kernels, tmp_path, note):
+    """Later versions only lengthened structs, so such a library differs only in its note."""
+    older = patched(kernels.path, tmp_path / "older.so", b"abi=3\0", note)
     assert list(ow.load_library(older)) == list(kernels)
 
 

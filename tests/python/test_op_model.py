@@ -189,7 +189,7 @@ def test_the_closest_kernel_serves_each_backend(kernels):
         assert text(kernels.which_backend()) == "any on reference"
     assert text(kernels.which_backend()) == "any on simd"
     with pytest.raises(ow.OpError, match="only_on_cuda: the op has no kernel for cpu:simd"):
-        kernels.only_on_cuda()
+        kernels.only_on_cuda(np.ones(1))
 
 
 def test_a_backend_is_chosen_for_one_thread_or_by_the_environment(kernels):
@@ -205,7 +205,7 @@ def test_a_backend_is_chosen_for_one_thread_or_by_the_environment(kernels):
 
 def test_an_absent_backend_is_refused():
     assert ow.has_backend("cpu", "simd")
-    assert not ow.has_backend("cuda", "native")
+    assert ow.has_backend("cuda", "simulator")
     with (
         pytest.raises(
             ValueError, match="device 'cpu' has no backend 'fast' here; there are cpu:simd"

@@ -20,7 +20,7 @@ using Configs = EachBackendWith<float, bfloat16>;
 TYPED_TEST_SUITE(Silu, Configs, ConfigNames);
 
 TYPED_TEST(Silu, RunsOnItsBackendAndMatches) {
-  EXPECT_STREQ(current_backend(), TypeParam::kBackend);
+  EXPECT_STREQ(names_of(current_backend_of(TypeParam::kDevice)).name, TypeParam::kBackend);
   const std::vector<Case> cases{
       {.inputs = {TensorSpec{.shape = {3, "N"}}}, .sizes = {{"N", {1, 9}}}}};
   EXPECT_THAT(builtins().op("silu"), MatchesReference("silu", cases, this->options()));

@@ -62,8 +62,10 @@ class Place {
   AllocationType GetType() const { return type_; }
   int8_t GetDeviceId() const { return device; }
   // The name of a vendor's device, which no tensor is on.
-  std::string GetDeviceType() const { return {}; }
-  uint32_t HashValue() const { return static_cast<uint32_t>(type_) << 8 | uint8_t(device); }
+  std::string GetDeviceType() const { return {}; }  // NOLINT(modernize-use-string-view)
+  uint32_t HashValue() const {
+    return static_cast<uint32_t>(type_) << 8 | static_cast<uint8_t>(device);
+  }
   std::string DebugString() const;
 
   bool operator==(const Place& other) const { return HashValue() == other.HashValue(); }

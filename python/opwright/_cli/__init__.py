@@ -7,10 +7,10 @@ from collections.abc import Sequence
 from typing import NoReturn
 
 from opwright import BuildError, __version__
-from opwright._cli import bench, check
+from opwright._cli import bench, check, doctor
 from opwright._names import require_known
 
-_COMMANDS = {"check": check, "bench": bench}
+_COMMANDS = {"check": check, "bench": bench, "doctor": doctor}
 
 
 class _Parser(argparse.ArgumentParser):

@@ -11,7 +11,7 @@ from rich.text import Text
 from opwright import _native
 from opwright._cli import targets
 from opwright._cli.timed_calls import Sampler, row_of
-from opwright._reports import files
+from opwright._reports import files, stored
 from opwright._timing import spell_seconds
 from opwright.testing._check import Check
 
@@ -62,11 +62,15 @@ def run(given: argparse.Namespace) -> int:
     sampler = Sampler(given.shape, dict(given.size))
     rows = [row_of(check, call) for check in checks for call in sampler.calls_of(check)]
     _show(rows)
+    if stored.is_simulated(suite):
+        print("These times are simulated, and say nothing of a GPU's.")
     for line in sampler.left_out:
         print(f"Not timed: {line}")
     report = {
         "format": "opwright-bench",
         "version": VERSION,
+        "device": suite.table.get("device", "cpu"),
+        "simulated": stored.is_simulated(suite),
         "compiler": suite.compiler,
         "instruction_set": _native.instruction_set(),
         "threads": _native.num_threads(),

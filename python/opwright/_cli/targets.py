@@ -50,7 +50,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         metavar="FOLDER",
         help="a folder of headers",
     )
-    add("--device", help="where the ops run (default: cpu)")
+    add("--device", help="where the ops run: cpu (the default), cuda or cuda:N")
     add("--seed", type=int, help="of all inputs (default: 0)")
 
 

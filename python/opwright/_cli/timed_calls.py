@@ -1,17 +1,14 @@
 """Picks the calls that `opwright bench` times, and times them."""
 
-import copy
 import functools
+import math
 import statistics
-import time
 import timeit
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from typing import Any
 
-import numpy as np
-
-from opwright import Op, OpError, _native, ops, use_backend
+from opwright import Op, OpError, _native, ops, to_device, use_backend
 from opwright._names import require_known
 from opwright._timing import measure_of, samples_in_turns
 from opwright.testing import Case
@@ -34,6 +31,17 @@ class Call:
     their_inputs: list[Any]
     their_attrs: dict[str, Any]
     bytes_moved: int
+
+
+class _EventTimer(timeit.Timer):
+    """Times the GPU's work, and not only its queueing."""
+
+    def __init__(self, call: Callable[[], object], device: str) -> None:
+        super().__init__(call)
+        self.device = device
+
+    def timeit(self, number: int = 1) -> float:
+        return _native.time_on_gpu(self.device, functools.partial(super().timeit, number))
 
 
 class Sampler:
@@ -87,12 +95,15 @@ class Sampler:
                 if key in seen:
                     continue
                 try:
-                    outputs = check.op(*sample()[0], **attrs)
+                    outputs = check.op(*_placed(sample()[0], check.options.device), **attrs)
                 except OpError as error:
                     refusals.append(f"{_describe(inputs)}: {error}")
                     continue
                 seen.add(key)
-                moved = sum(array.nbytes for array in _arrays([inputs, outputs]))
+                moved = sum(
+                    math.prod(each.shape) * each.dtype.itemsize
+                    for each in _arrays([inputs, outputs])
+                )
                 yield Call(inputs, attrs, sample()[0], their_attrs, moved)
 
 
@@ -101,23 +112,29 @@ def row_of(check: Check, call: Call) -> dict[str, Any]:
     reference: Any = check.effective_reference()
     on_its_backend = use_backend("cpu", "reference" if reference == "cpu" else "simd")
     adapter = adapter_of(reference, check.options.framework)
-    with arrays_for(adapter, call.their_inputs) as arrays:
+    device = check.options.device
+    is_op = reference != "cpu" and isinstance(reference, str | Op)
+    can_share = adapter is not None and _native.current_backend("cuda") == "native"
+    their_device = device if is_op or can_share else "cpu"
+    inputs, their_inputs = _placed(call.inputs, device), _placed(call.their_inputs, their_device)
+    with arrays_for(adapter, their_inputs) as arrays:
         bound = _bind_reference(check, reference, arrays, call.their_attrs)
         finished = bound if adapter is None else lambda: adapter.wait_for(bound())
         try:
-            theirs = on_its_backend(_measure)(finished, _written(check, call.their_inputs))
+            theirs = on_its_backend(_measure)(finished, _written(check, their_inputs), their_device)
         except (Exception, SystemExit) as error:
             raise ValueError(
                 f"{check.name}: the reference failed: {type(error).__name__}: {error}"
             ) from None
         ours = _measure(
-            functools.partial(check.op, *call.inputs, **call.attrs), _written(check, call.inputs)
+            functools.partial(check.op, *inputs, **call.attrs), _written(check, inputs), device
         )
         samples = samples_in_turns({"op": ours, "reference": on_its_backend(theirs)}, _ROUNDS)
     row: dict[str, Any] = {
         "op": check.name,
         "inputs": _describe(call.inputs),
         "reference": name_of(reference),
+        "reference_device": their_device,
     }
     for side, times in samples.items():
         low, median, high = statistics.quantiles(times)
@@ -141,25 +158,28 @@ def _bind_reference(
     return functools.partial(reference, *inputs, **attrs)
 
 
-def _written(check: Check, inputs: list[Any]) -> list[np.ndarray[Any, Any]]:
+def _placed(value: Any, device: str) -> Any:
+    if isinstance(value, list):
+        return [_placed(item, device) for item in value]
+    return value if value is None or device == "cpu" else to_device(value, device)
+
+
+def _written(check: Check, inputs: list[Any]) -> list[Any]:
     pairs = zip(check.op.schema.inputs, inputs, strict=False)
     return _arrays([each for port, each in pairs if port.is_written])
 
 
-def _measure(
-    call: Callable[[], object], changed: list[np.ndarray[Any, Any]]
-) -> Callable[[], float]:
+def _measure(call: Callable[[], object], changed: list[Any], device: str) -> Callable[[], float]:
+    timer = timeit.Timer(call) if device == "cpu" else _EventTimer(call, device)
     if not changed:
-        return measure_of(timeit.Timer(call))
+        return measure_of(timer)
     # On its own results, an op that works in place would drift to zeros or infinities.
-    originals = copy.deepcopy(changed)
+    originals = [ops.cast(array, array.dtype) for array in changed]
 
     def once() -> float:
         for array, original in zip(changed, originals, strict=True):
-            np.copyto(array, original)
-        start = time.perf_counter()
-        call()
-        return time.perf_counter() - start
+            ops.cast(original, array.dtype, out=array)
+        return timer.timeit(1)
 
     once()
     return lambda: statistics.median(once() for _ in range(_CALLS_IF_IN_PLACE))
@@ -172,7 +192,7 @@ def _open_names(case: Case | None) -> set[str]:
     return {name for name in [*bounds, *(case.sizes or ())] if isinstance(name, str)}
 
 
-def _arrays(value: Any) -> list[np.ndarray[Any, Any]]:
+def _arrays(value: Any) -> list[Any]:
     if isinstance(value, list | tuple):
         return [array for item in value for array in _arrays(item)]
     return [] if value is None else [value]

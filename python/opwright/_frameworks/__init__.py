@@ -8,7 +8,13 @@ if TYPE_CHECKING:
     from opwright._frameworks.adapter import Adapter
 
 # From the package of an array's type to its adapter's module.
-MODULES = {"torch": "pytorch", "paddle": "paddlepaddle", "jax": "xla", "jaxlib": "xla"}
+MODULES = {
+    "torch": "pytorch",
+    "paddle": "paddlepaddle",
+    "jax": "xla",
+    "jaxlib": "xla",
+    "cupy": "cupy_arrays",
+}
 
 
 def adapter_named(package: str) -> "Adapter":

@@ -20,6 +20,11 @@ class Adapter:
     array_types: Any = ()  # all that are the framework's
     lends = False  # whether an array may be read through a view that owns nothing
     is_immutable = False
+    # From bytes, a shape, a dtype and the current GPU to an address and its owner. If None,
+    # DLPack's table allocates.
+    allocate: Callable[[int, list[int], str, int], tuple[int, object]] | None = None
+    # From such an owner, a dtype, a shape and an offset in bytes to a dense result.
+    array_in: Callable[[Any, str, list[int], int], Any] | None = None
     # An array's attribute, and its value if no gradient is needed.
     grad_flag: tuple[str | None, object] = None, None
     is_grad_enabled: Any = None
@@ -42,12 +47,20 @@ class Adapter:
         except TypeError:  # The protocol's own way to find a producer from before version 1.
             return array.__dlpack__()
 
-    def from_exporter(self, exporter: _native.Exporter) -> Any:
+    def from_tensor(self, tensor: _native.Tensor) -> Any:
         from_dlpack = getattr(sys.modules.get(self.name), "from_dlpack", None)
-        return exporter.numpy() if from_dlpack is None else from_dlpack(exporter)
+        if from_dlpack is not None:
+            return from_dlpack(tensor)
+        return tensor.numpy() if tensor.device == "cpu" else tensor
+
+    def current_stream(self, index: int) -> int | None:
+        """Unless DLPack's table tells. With None, a call takes the default one and waits for it."""
+
+    def from_gpu(self, tensor: _native.Tensor) -> Any:
+        return self.from_tensor(tensor)
 
     def from_numpy(self, array: Any) -> Any:
-        return self.from_exporter(_native.exporter_of(array))
+        return self.from_tensor(_native.tensor_over(array))
 
     def in_full_precision(self) -> AbstractContextManager[object]:
         return nullcontext()

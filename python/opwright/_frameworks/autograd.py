@@ -59,14 +59,19 @@ class AutogradAdapter(Adapter):
             if at is not None and len(given) != (len(at) if is_list else 1):
                 raise site.refuse(port, f"{len(given)} arrays", len(at) if is_list else 1)
             for position, result in zip(at if is_list else [at], given, strict=False):
-                if position is not None:
+                if position is not None and result is None and site.wanted is not None:
+                    items[position] = self.zeros(items[position], self.device_of(arrays))
+                elif position is not None:
                     items[position] = self._as_expected(site, port, result, items[position])
         return Results(expected.form, items)
 
     def spec_of(self, array: Any) -> Spec:
         return Spec(tuple(array.shape), _name_of(array.dtype))
 
-    def zeros(self, spec: Spec) -> Any:
+    def device_of(self, arrays: Sequence[Any]) -> Any:
+        """For `zeros`."""
+
+    def zeros(self, spec: Spec, device: Any) -> Any:
         raise NotImplementedError
 
     def apply(self, site: Site, arrays: Sequence[Any]) -> Results:
@@ -135,8 +140,6 @@ class AutogradAdapter(Adapter):
         return list(destination) if isinstance(destination, list | tuple) else destination
 
     def _as_expected(self, site: Site, port: int, result: Any, spec: Spec) -> Any:
-        if result is None and site.wanted is not None:
-            return self.zeros(spec)
         found = None if result is None else self.spec_of(result)
         if found != spec and not (found and _fits(found, spec)):
             raise site.refuse(port, found or "nothing", spec)

@@ -29,8 +29,8 @@ class Paddle(AutogradAdapter):
     def to_capsule(self, array: Any) -> Any:
         return paddle.utils.dlpack.to_dlpack(array)
 
-    def from_exporter(self, exporter: _native.Exporter) -> Any:
-        return paddle.from_dlpack(exporter)
+    def from_tensor(self, tensor: _native.Tensor) -> Any:
+        return paddle.from_dlpack(tensor)
 
     def mark_written(self, array: Any) -> None:
         array._bump_inplace_version()
@@ -40,8 +40,14 @@ class Paddle(AutogradAdapter):
             raise OpTypeError(f"{subject} {reason}")
         return array.detach().cpu()
 
-    def zeros(self, spec: Spec) -> Any:
-        return paddle.zeros(spec.shape, spec.dtype).cpu()
+    def current_stream(self, index: int) -> int:
+        return int(paddle.device.current_stream(f"gpu:{index}").stream_base.cuda_stream)
+
+    def device_of(self, arrays: Sequence[Any]) -> Any:
+        return arrays[0].place
+
+    def zeros(self, spec: Spec, device: Any) -> Any:
+        return paddle.zeros(spec.shape, spec.dtype).to(device)
 
     def write(self, destination: Any, values: Any) -> None:
         destination[...] = values
@@ -155,7 +161,8 @@ class _Node:
 
     def take_gradient(self, at: int) -> Any:
         gradient, self.gradients[at] = self.gradients[at], None
-        return ADAPTER.zeros(self.tape.specs[at]) if gradient is None else gradient
+        tape = self.tape
+        return ADAPTER.zeros(tape.specs[at], tape.device) if gradient is None else gradient
 
 
 class _Gate(paddle.autograd.PyLayer):

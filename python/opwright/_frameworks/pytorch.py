@@ -56,8 +56,22 @@ class PyTorch(AutogradAdapter):
     def to_capsule(self, array: Any) -> Any:
         return torch.utils.dlpack.to_dlpack(array)
 
-    def from_exporter(self, exporter: _native.Exporter) -> Any:
-        return torch.from_dlpack(exporter)
+    def from_tensor(self, tensor: _native.Tensor) -> Any:
+        return torch.from_dlpack(tensor)
+
+    # What comes in through DLPack is foreign to PyTorch's allocator, and record_stream ignores it.
+    @staticmethod
+    def allocate(size: int, shape: list[int], dtype: str, index: int) -> tuple[int, object]:
+        owner = torch.empty(shape, dtype=getattr(torch, dtype), device=index)
+        return owner.data_ptr(), owner
+
+    @staticmethod
+    def array_in(owner: Any, dtype: str, shape: list[int], offset: int) -> Any:
+        kind = getattr(torch, dtype)
+        if owner.dtype is kind and owner.shape == tuple(shape):
+            return owner
+        array = owner.new_empty(0, dtype=kind)
+        return array.set_(owner.untyped_storage(), offset // kind.itemsize, shape)
 
     def view(
         self, array: Any, dtype: str, shape: list[int], strides: list[int], offset: int
@@ -74,8 +88,14 @@ class PyTorch(AutogradAdapter):
             raise OpTypeError(f"{subject} {reason}")
         return _resolved(array.detach()).cpu()
 
-    def zeros(self, spec: Spec) -> Any:
-        return torch.zeros(spec.shape, dtype=getattr(torch, spec.dtype), device="cpu")
+    def current_stream(self, index: int) -> int:
+        return int(torch.cuda.current_stream(index).cuda_stream)
+
+    def device_of(self, arrays: Sequence[Any]) -> Any:
+        return arrays[0].device
+
+    def zeros(self, spec: Spec, device: Any) -> Any:
+        return torch.zeros(spec.shape, dtype=getattr(torch, spec.dtype), device=device)
 
     def write(self, destination: Any, values: Any) -> None:
         destination.copy_(values)

@@ -94,6 +94,7 @@ class Tape:
         self.specs = list(map(adapter.spec_of, every))
         self.result_form = results.form
         self.count = len(arrays)
+        self.device = adapter.device_of(arrays)
         self.wiring = _wire(
             self.site.plan,
             self.site.form,
@@ -120,7 +121,7 @@ class Tape:
         gradients: list[Any] = [None] * self.count
         if site.plan.grad is not None and any(needed[at] for at in wiring.given):
             taken = [
-                adapter.zeros(self.specs[at])
+                adapter.zeros(self.specs[at], self.device)
                 if incoming[at - self.count] is None
                 else incoming[at - self.count]
                 for at in wiring.taken

@@ -27,8 +27,12 @@ class Jax(AutogradAdapter):
     def is_direct(self, kind: type) -> bool:
         return False
 
-    def from_exporter(self, exporter: _native.Exporter) -> Any:
-        return exporter.numpy()  # run() places it, once it knows that JAX will not narrow it.
+    def from_tensor(self, tensor: _native.Tensor) -> Any:
+        # run() places it, once it knows that JAX will not narrow it.
+        return tensor.numpy() if tensor.device == "cpu" else tensor
+
+    def from_gpu(self, tensor: _native.Tensor) -> Any:
+        return jax.dlpack.from_dlpack(tensor)
 
     def from_numpy(self, array: Any) -> Any:
         return jax.device_put(array, may_alias=True)
@@ -44,7 +48,7 @@ class Jax(AutogradAdapter):
             raise OpTypeError(f"{subject} is being traced, and has no values")
         return jax.device_get(array)
 
-    def zeros(self, spec: Spec) -> Any:
+    def zeros(self, spec: Spec, device: Any) -> Any:
         return jnp.zeros(spec.shape, spec.dtype)
 
     def require_usable(self, site: Site, arrays: Sequence[Any]) -> None:
@@ -70,10 +74,16 @@ class Jax(AutogradAdapter):
         form, results = super().run(site, arrays)
         _refuse_narrowing(site, Results(form, list(map(self.spec_of, results))))
         device = next(filter(None, map(_device_of, arrays)), None)
-        return Results(form, [jax.device_put(each, device, may_alias=True) for each in results])
+        return Results(form, [_placed(each, device) for each in results])
 
     def apply(self, site: Site, arrays: Sequence[Any]) -> Results:
         return _differentiable(site, arrays) if _has_tracer(arrays) else self.run(site, arrays)
+
+
+def _placed(result: Any, device: Any) -> Any:
+    if isinstance(result, _native.Tensor):
+        return ADAPTER.from_gpu(result)
+    return jax.device_put(result, device, may_alias=True)
 
 
 def _differentiable(site: Site, arrays: Sequence[Any]) -> Results:
@@ -184,3 +194,4 @@ def _device_of(array: Any) -> Any:
 
 ADAPTER = Jax("JAX")
 jax.ffi.register_ffi_target(_TARGET, _native.xla_handler, platform="cpu")
+jax.ffi.register_ffi_target(_TARGET, _native.xla_gpu_handler, platform="CUDA")

@@ -21,7 +21,7 @@ def render(report: Table) -> str:
     root = Element("testsuites", totals)
     suite = SubElement(root, "testsuite", totals)
     properties = SubElement(suite, "properties")
-    for name in "opwright", "seed", "device", "compiler", "instruction_set":
+    for name in "opwright", "seed", "device", "simulated", "compiler", "instruction_set":
         if report[name] is not None:
             SubElement(properties, "property", name=name, value=printable(str(report[name])))
     for entry in report["checks"]:

@@ -62,6 +62,12 @@ def entry_of(
     }
 
 
+def is_simulated(suite: Suite) -> bool:
+    return (
+        suite.table.get("device", "cpu") != "cpu" and _native.current_backend("cuda") == "simulator"
+    )
+
+
 def report_of(suite: Suite, entries: list[Table]) -> Table:
     return {
         "format": FORMAT,
@@ -70,6 +76,7 @@ def report_of(suite: Suite, entries: list[Table]) -> Table:
         "name": suite.name,
         "seed": suite.table.get("seed", 0),
         "device": suite.table.get("device", "cpu"),
+        "simulated": is_simulated(suite),
         "compiler": suite.compiler,
         "instruction_set": _native.instruction_set(),
         "threads": _native.num_threads(),

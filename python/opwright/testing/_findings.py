@@ -36,6 +36,8 @@ class CheckReport:
     op: str
     reference: str
     seed: int
+    device: str
+    simulated: bool
     tallies: dict[str, Tally]
     compared: int
     kinks: int

@@ -90,6 +90,8 @@ def arrays_for(adapter: "Adapter | None", inputs: list[Any]) -> Iterator[list[An
     def convert(item: Any) -> Any:
         if adapter is None or item is None:
             return item
+        if isinstance(item, _native.Tensor):
+            return adapter.from_gpu(item)
         return list(map(convert, item)) if isinstance(item, list) else adapter.from_numpy(item)
 
     with quiet_numpy(), nullcontext() if adapter is None else adapter.in_full_precision():

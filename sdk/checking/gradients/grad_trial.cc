@@ -23,7 +23,8 @@ class GradTrial final : public Trial {
       fail(OW_ERROR_VALUE, "the reference ", reference->name,
            " has no grad op; leave it out, for finite differences");
     }
-    if (reference != nullptr && reference->is_user_op(op) && !op.grad()->has_reference_kernel()) {
+    if (reference != nullptr && reference->is_user_op(op) && !subject.is_on_gpu() &&
+        !op.grad()->has_reference_kernel()) {
       fail(OW_ERROR_VALUE, "the reference '", reference->name,
            "' would compare the grad op with itself; leave it out, for finite differences");
     }

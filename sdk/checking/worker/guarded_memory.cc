@@ -10,6 +10,7 @@
 #include <cstring>
 #include <mutex>
 
+#include "sdk/core/gpu.h"
 #include "sdk/core/host_allocator.h"
 #include "sdk/core/tensor_impl.h"
 #include "sdk/core/text.h"
@@ -40,15 +41,6 @@ struct Region : Storage {
     }
     return std::nullopt;
   }
-
-  // Safe in a signal handler.
-  void describe(const char* verb, ptrdiff_t at, std::span<char> text) const {
-    const ptrdiff_t distance = at < 0 ? -at : at - static_cast<ptrdiff_t>(bytes);
-    char how_far[32] = "just";
-    if (distance != 0) std::snprintf(how_far, sizeof how_far, "%td bytes", distance);
-    std::snprintf(text.data(), text.size(), "the kernel %s %s %s %s", verb, how_far,
-                  at < 0 ? "before the start of" : "past the end of", label.c_str());
-  }
 };
 
 std::mutex mutex;
@@ -60,7 +52,7 @@ void note_stray_write(const Region& region) {
   const auto at = region.find_stray_write();
   if (!at) return;
   char text[sizeof LastWords::text];
-  region.describe("writes", *at, text);
+  describe_overrun("writes", *at, region.bytes, region.label, text);
   if (first_stray_write.empty()) first_stray_write = text;
   std::fill(region.open.data(), region.begin, region.pattern);
   std::fill(region.begin + region.bytes, region.open.data() + region.open.size(), region.pattern);
@@ -135,12 +127,29 @@ void on_fatal_signal(int number, siginfo_t* info, void* machine) {
     }
     const bool wrote = was_write(*static_cast<const ucontext_t*>(machine));
     words.fault = wrote ? Fault::kWriteOutOfBounds : Fault::kReadOutOfBounds;
-    region->describe(wrote ? "writes" : "reads", address - region->begin, words.text);
+    describe_overrun(wrote ? "writes" : "reads", address - region->begin, region->bytes,
+                     region->label, words.text);
   }
+  if (number == SIGSEGV && gpu_of(Backend::kCudaSimulator).simulates(address))
+    std::snprintf(words.text, sizeof words.text, "%s", kHostTouchesGpuMemory);
   _exit(write(kWorkerSocket, &words, sizeof words) > 0 ? 1 : 2);
 }
 
 }  // namespace
+
+std::string label_of_allocated(const OwTensor& tensor) {
+  return concat("a tensor of shape ", Dims(tensor.shape, tensor.ndim), " and dtype ",
+                DataType{tensor.dtype}, " that the call allocated");
+}
+
+void describe_overrun(const char* verb, ptrdiff_t at, size_t bytes, const std::string& label,
+                      std::span<char> text) {
+  const ptrdiff_t distance = at < 0 ? -at : at - static_cast<ptrdiff_t>(bytes);
+  char how_far[32] = "just";
+  if (distance != 0) std::snprintf(how_far, sizeof how_far, "%td bytes", distance);
+  std::snprintf(text.data(), text.size(), "the kernel %s %s %s %s", verb, how_far,
+                at < 0 ? "before the start of" : "past the end of", label.c_str());
+}
 
 GuardedAllocator::GuardedAllocator(Guards guards) : guards_(guards) {
   const std::scoped_lock lock(mutex);
@@ -148,12 +157,8 @@ GuardedAllocator::GuardedAllocator(Guards guards) : guards_(guards) {
 }
 
 StorageRef GuardedAllocator::allocate(const OwTensor& tensor, size_t bytes) {
-  StorageRef storage;
-  if (tensor.device.type == OW_DEVICE_CPU) {
-    storage = map_region(bytes, kHostAlignment, guards_,
-                         concat("a tensor of shape ", Dims(tensor.shape, tensor.ndim),
-                                " and dtype ", DataType{tensor.dtype}, " that the call allocated"));
-  }
+  if (tensor.device.type != OW_DEVICE_CPU) return host_allocator.allocate(tensor, bytes);
+  StorageRef storage = map_region(bytes, kHostAlignment, guards_, label_of_allocated(tensor));
   if (storage) return storage;
   storage = host_allocator.allocate(tensor, bytes);
   std::memset(storage->begin, pattern_of(guards_), bytes);

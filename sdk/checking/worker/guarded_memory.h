@@ -23,6 +23,11 @@ class GuardedAllocator final : public Allocator {
   Guards guards_;
 };
 
+std::string label_of_allocated(const OwTensor& tensor);
+// Of an access `at` bytes from the start of memory that has `bytes`. Safe in a signal handler.
+void describe_overrun(const char* verb, ptrdiff_t at, size_t bytes, const std::string& label,
+                      std::span<char> text);
+
 // Makes a fatal signal send LastWords, which name the memory that was overrun.
 void report_fatal_signals();
 

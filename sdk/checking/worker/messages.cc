@@ -111,23 +111,26 @@ std::string encode(const Request& request) {
   return encode_values(
       Values::of(request.library, request.op, request.backend, request.written, request.arguments,
                  request.destinations, static_cast<int>(request.guards), request.one_range,
-                 request.infers),
+                 request.infers, request.replays, request.device, request.reverses_threads),
       true);
 }
 
 Request decode_request(std::string_view bytes) {
-  const Values values = decode_values(bytes, 9);
+  const Values values = decode_values(bytes, 12);
   std::vector<std::string> written;
   for (const OwValue& name : tensors_of(values[3])) written.push_back(text_of(name));
   return {text_of(values[0]),
           text_of(values[1]),
+          text_of(values[10]),
           text_of(values[2]),
           written,
           items_of(values[4]),
           items_of(values[5]),
           static_cast<Guards>(values[6].integer),
           values[7].integer != 0,
-          values[8].integer != 0};
+          values[8].integer != 0,
+          values[9].integer != 0,
+          values[11].integer != 0};
 }
 
 std::string encode(const Reply& reply) {
@@ -139,7 +142,7 @@ std::string encode(const Reply& reply) {
 
 Reply decode_reply(std::string_view bytes) {
   const Values values = decode_values(bytes, 7);
-  const int64_t fault = std::min<int64_t>(values[0].integer, static_cast<int64_t>(Fault::kRaised));
+  const int64_t fault = std::min<int64_t>(values[0].integer, static_cast<int64_t>(Fault::kThreads));
   return {fault < 0 ? std::nullopt : std::optional(static_cast<Fault>(fault)),
           static_cast<int32_t>(values[1].integer),
           text_of(values[2]),
@@ -148,6 +151,8 @@ Reply decode_reply(std::string_view bytes) {
           items_of(values[5]),
           items_of(values[6])};
 }
+
+void ClockStop::toggle(bool /*stops*/) { send_frame(kWorkerSocket, ""); }
 
 void spin_until_readable(int socket) {
   const Deadline end = Deadline::clock::now() + std::chrono::microseconds(200);

@@ -19,7 +19,8 @@ constexpr uint8_t pattern_of(Guards guards) { return guards == Guards::kAtEnd ? 
 
 struct Request {
   std::string library;
-  std::string op;  // "relu" or "relu.grad"
+  std::string op;      // "relu" or "relu.grad"
+  std::string device;  // "cpu" or "cuda:0"
   std::string backend;
   std::vector<std::string> written;  // the inputs that may be
   Values arguments;                  // their strides and offsets are kept
@@ -27,6 +28,9 @@ struct Request {
   Guards guards = Guards::kNone;
   bool one_range = false;
   bool infers = false;
+  // The call is captured as a CUDA graph before its inputs hold their values, and then replayed.
+  bool replays = false;
+  bool reverses_threads = false;
 };
 
 struct Reply {
@@ -51,6 +55,17 @@ struct LastWords {
   uint64_t mark = kMark;
   Fault fault;
   char text[247];
+};
+
+// While one lives, the worker's time is not the kernel's. An empty frame stops the checker's clock,
+// and the next restarts it.
+struct ClockStop {
+  ClockStop() { toggle(true); }
+  ClockStop(const ClockStop&) = delete;
+  ClockStop& operator=(const ClockStop&) = delete;
+  ~ClockStop() { toggle(false); }
+
+  static void toggle(bool stops);
 };
 
 using Deadline = std::chrono::steady_clock::time_point;

@@ -8,8 +8,11 @@
 #include "sdk/checking/cases/inputs.h"
 #include "sdk/checking/inference.h"
 #include "sdk/checking/nested_tensors.h"
-#include "sdk/checking/worker/guarded_memory.h"
+#include "sdk/checking/worker/gpu_mirror.h"
+#include "sdk/core/errors.h"
+#include "sdk/core/gpu_loops.h"
 #include "sdk/core/host_allocator.h"
+#include "sdk/core/host_copies.h"
 #include "sdk/core/library.h"
 #include "sdk/core/tensor_impl.h"
 #include "sdk/core/text.h"
@@ -30,8 +33,9 @@ const Op& find_op(const Request& request) {
 // The arrays that a caller would own, each in guarded memory with the pattern in its gaps.
 class CallersArrays {
  public:
-  CallersArrays(GuardedAllocator& allocator, Guards guards)
-      : allocator_(allocator), guards_(guards) {}
+  // With a `mirror`, the arrays that it gives are their twins on a GPU.
+  CallersArrays(GuardedAllocator& allocator, Guards guards, GpuMirror* mirror)
+      : allocator_(allocator), guards_(guards), mirror_(mirror) {}
 
   Values place(const OwValue& value, const std::string& label, bool writable, bool blank) {
     return map_tensors(Values::of(value), [&](const Tensor& tensor) {
@@ -44,7 +48,7 @@ class CallersArrays {
                                   static_cast<int64_t>(start % kHostAlignment) / item, allocate);
       if (blank) buffer.fill_(pattern_of(guards_));
       arrays_.push_back({label, writable, buffer, buffer.clone(), alias_of(view)});
-      return view;
+      return mirror_ != nullptr ? mirror_->mirror(buffer, view, label) : view;
     });
   }
 
@@ -84,6 +88,7 @@ class CallersArrays {
 
   GuardedAllocator& allocator_;
   Guards guards_;
+  GpuMirror* mirror_;
   std::vector<Array> arrays_;
 };
 
@@ -100,19 +105,67 @@ void call(const Op& op, const Request& request, Values arguments, const Values& 
   mallopt(M_PERTURB, request.guards == Guards::kNone
                          ? 0
                          : 0x100 | static_cast<uint8_t>(~pattern_of(request.guards)));
-  try {
+  OwError* const failure = guarded([&] {
     reply.outputs = op.call(arguments, destinations.size() != 0 ? &destinations : nullptr);
-    if (destinations.size() != 0) reply.outputs = destinations;
-  } catch (const Error& error) {
-    reply = {.fault = Fault::kRaised, .error_kind = error.kind(), .message = error.what()};
-  }
+  });
   mallopt(M_PERTURB, 0);
+  detail::check(failure);
+  if (destinations.size() != 0) reply.outputs = destinations;
 }
 
-void call_guarded(const Op& op, const Request& request, Reply& reply) {
+Fault fault_of(OwErrorKind kind) {
+  constexpr Fault kOnGpu[] = {Fault::kCrash,      Fault::kReadOutOfBounds, Fault::kWriteOutOfBounds,
+                              Fault::kMisaligned, Fault::kBarrier,         Fault::kLaunch,
+                              Fault::kStream,     Fault::kThreads};
+  return kind >= OW_ERROR_GPU && kind <= OW_ERROR_GPU_RACE ? kOnGpu[kind - OW_ERROR_GPU]
+                                                           : Fault::kRaised;
+}
+
+Reply reply_to(const Error& error) {
+  return {.fault = fault_of(error.kind()), .error_kind = error.kind(), .message = error.what()};
+}
+
+void call_on_cpu(const Op& op, const Request& request, Values arguments, const Values& destinations,
+                 Allocator& allocator, Reply& reply) try {
+  call(op, request, std::move(arguments), destinations, allocator, reply);
+} catch (const Error& error) {
+  reply = reply_to(error);
+}
+
+void call_on_gpu(GpuMirror& mirror, bool replays, const std::function<void()>& make_call,
+                 Reply& reply) try {
+  if (replays) {
+    std::function<void()> replay;
+    try {
+      replay = mirror.scope().gpu().capture(mirror.scope().stream(), make_call);
+    } catch (const Error& error) {
+      reply = reply_to(error);
+      if (reply.fault != Fault::kStream) reply.fault = Fault::kRaised;
+      return;
+    }
+    mirror.upload();
+    replay();
+  } else {
+    mirror.upload();
+    make_call();
+  }
+  mirror.download();
+  for (Values* values : {&reply.outputs, &reply.inputs})
+    *values = map_tensors(*values, [](const Tensor& tensor) { return tensor.to(CPUPlace()); });
+  if (std::string stray = mirror.stray_write(); !stray.empty())
+    reply = {.fault = Fault::kWriteOutOfBounds, .message = std::move(stray)};
+} catch (const Error& error) {
+  reply = reply_to(error);
+}
+
+void call_guarded(const Op& op, const Request& request, Place place, Reply& reply) {
   const Schema& schema = op.schema();
   GuardedAllocator allocator(request.guards);
-  CallersArrays arrays(allocator, request.guards);
+  std::optional<GpuMirror> mirror;
+  if (place != CPUPlace())
+    mirror.emplace(current_context().cuda_backend, place.GetDeviceId(), request.guards,
+                   request.reverses_threads, allocator);
+  CallersArrays arrays(allocator, request.guards, mirror ? &*mirror : nullptr);
   Values arguments;
   Values destinations;
   for (size_t i = 0; i < request.arguments.size(); ++i) {
@@ -125,7 +178,13 @@ void call_guarded(const Op& op, const Request& request, Reply& reply) {
                                         "the array for output '" + schema.outputs[i].keyword + "'",
                                         true, true)[0]);
   }
-  call(op, request, std::move(arguments), destinations, allocator, reply);
+  if (mirror) {
+    call_on_gpu(
+        *mirror, request.replays,
+        [&] { call(op, request, std::move(arguments), destinations, *mirror, reply); }, reply);
+  } else {
+    call_on_cpu(op, request, std::move(arguments), destinations, allocator, reply);
+  }
   if (!reply.fault) arrays.find_changes(reply);
   if (std::string stray = GuardedAllocator::stray_write(); !stray.empty()) {
     reply = {.fault = Fault::kWriteOutOfBounds, .message = std::move(stray)};
@@ -134,12 +193,13 @@ void call_guarded(const Op& op, const Request& request, Reply& reply) {
 
 Reply answer(const Request& request) try {
   const Op op = find_op(request).with_written(request.written);
-  const BackendScope backend("cpu", request.backend);
+  const Place place = parse_device(request.device);
+  const BackendScope backend(place == CPUPlace() ? "cpu" : "cuda", request.backend);
   Reply reply;
-  if (request.guards == Guards::kNone) {
-    call(op, request, request.arguments, request.destinations, host_allocator, reply);
+  if (request.guards == Guards::kNone && place == CPUPlace()) {
+    call_on_cpu(op, request, request.arguments, request.destinations, host_allocator, reply);
   } else {
-    call_guarded(op, request, reply);
+    call_guarded(op, request, place, reply);
   }
   if (request.infers && !reply.fault) {
     reply.shapes = try_infer(op, true, request.arguments);
@@ -154,6 +214,8 @@ Reply answer(const Request& request) try {
 
 void serve_calls() {
   report_fatal_signals();
+  on_gpu_loop_build = ClockStop::toggle;
+  warn = [](const std::string& /*message*/) {};
   for (std::string bytes; receive_frame(kWorkerSocket, bytes) == Transfer::kDone;) {
     bytes = encode(answer(decode_request(bytes)));
     std::fflush(nullptr);  // What the kernel printed comes before the verdict on it.

@@ -93,16 +93,18 @@ Reply exchange(const std::string& request, std::chrono::duration<double> timeout
   const int socket = worker.socket();
   std::string bytes;
   Transfer result = send_frame(socket, request);
-  const auto deadline =
-      Deadline::clock::now() + std::chrono::duration_cast<Deadline::duration>(
-                                   std::min(timeout, std::chrono::duration<double>(1e7)));
-  wait_for_reply(socket, deadline, while_waiting);
-  try {
-    if (result == Transfer::kDone) result = receive_frame(socket, bytes, deadline);
-    if (result == Transfer::kDone) return decode_reply(bytes);
-  } catch (const std::exception& error) {
-    return {.fault = Fault::kCrash,
-            .message = concat("the kernel corrupted its process: ", error.what())};
+  const auto allowed = std::chrono::duration_cast<Deadline::duration>(
+      std::min(timeout, std::chrono::duration<double>(1e7)));
+  for (bool is_timed = true; result == Transfer::kDone; is_timed = !is_timed) {
+    const Deadline deadline = is_timed ? Deadline::clock::now() + allowed : Deadline::max();
+    wait_for_reply(socket, deadline, while_waiting);
+    try {
+      result = receive_frame(socket, bytes, deadline);
+      if (result == Transfer::kDone && !bytes.empty()) return decode_reply(bytes);
+    } catch (const std::exception& error) {
+      return {.fault = Fault::kCrash,
+              .message = concat("the kernel corrupted its process: ", error.what())};
+    }
   }
   const int status = worker.stop();
   if (result == Transfer::kLate) {

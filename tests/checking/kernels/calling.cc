@@ -50,7 +50,7 @@ std::pair<Tensor, Tensor> WithScratch(const Tensor& x) {
 
 // Off by a rounding step in some calls, as a sum by atomic additions may be.
 Tensor Jittered(const Tensor& x) {
-  static std::minstd_rand chance;
+  static std::minstd_rand chance;  // NOLINT(bugprone-random-generator-seed)
   const float factor = chance() % 2 == 0 ? 1 + 0x1p-23F : 1;
   return mapped([&](auto number) { return number * factor; }, x);
 }

@@ -55,7 +55,7 @@ void Fail(const std::string& how) {
     OW_THROW("n=", 3, ' ', 0.1F, ' ', true, ' ', how, ' ', ow::DataType::INT8, ' ', Point{1, 2});
   if (how == "bytes") OW_THROW("bad \xff byte");
   if (how == "standard") throw std::out_of_range("off the end");
-  if (how == "integer") throw 42;
+  if (how == "integer") throw 42;  // NOLINT(bugprone-std-exception-baseclass)
   if (how == "undefined") ow::Tensor().data<float>();
   OW_CHECK(how != "bare");
   ow::parallel_for(64, ow::Grain{1}, [](int64_t begin, int64_t /*end*/) {

@@ -192,7 +192,8 @@ OW_BUILD_GRAD_OP(cube)
 OW_BUILD_OP(which_backend).Outputs({"Out"}).SetKernelFn(OW_KERNEL(AnyBackend));
 OW_BUILD_OP(by_backend).Outputs({"Out"}).SetKernelFn(OW_KERNEL(AnyBackend), "cpu");
 OW_EXTEND_OP(by_backend).SetKernelFn(OW_KERNEL(ReferenceBackend), "cpu:reference");
-OW_BUILD_OP(only_on_cuda).Outputs({"Out"}).SetKernelFn(OW_KERNEL(AnyBackend), "cuda");
+static ow::Tensor Same(const ow::Tensor& x) { return x; }
+OW_BUILD_OP(only_on_cuda).Inputs({"X"}).Outputs({"Out"}).SetKernelFn(OW_KERNEL(Same), "cuda");
 OW_BUILD_OP(second_of_transposed)
     .Inputs({"X"})
     .Outputs({"Out"})

@@ -1,0 +1,90 @@
+#include "sdk/core/gpu_loops.h"
+
+#include <opwright/gpu_abi.h>
+
+#include <map>
+
+#include "sdk/core/fork_safe_mutex.h"
+#include "sdk/core/text.h"
+
+namespace opwright::sdk {
+namespace {
+
+// By OwDType.
+constexpr const char* kTypeNames[] = {"",        "bool",     "uint8_t",   "int8_t",     "uint16_t",
+                                      "int16_t", "uint32_t", "int32_t",   "uint64_t",   "int64_t",
+                                      "float",   "double",   "complex64", "complex128", "",
+                                      "float16", "bfloat16"};
+
+struct Key {
+  Backend backend;
+  uintptr_t functor;
+  uintptr_t reducer;
+  std::array<int8_t, size_t{2} * kMaxOperands> dtypes;
+
+  auto operator<=>(const Key&) const = default;
+};
+
+struct Known {
+  ForkSafeMutex<Known> mutex;
+  std::map<Key, GpuLoop> loops;
+};
+
+// From GCC's "... [with T = type]" or Clang's "... [T = type]".
+std::string type_in(std::string_view spelling) {
+  const size_t begin = spelling.find("T = ") + 4;
+  return std::string(spelling.substr(begin, spelling.rfind(']') - begin));
+}
+
+std::string source_for(const OwElementwise& map, Operands inputs, const OwReduction* reduction) {
+  const char* const output = kTypeNames[map.dtypes[0]];
+  std::string terms =
+      map.gpu_type != nullptr ? "GpuMap<" + type_in(map.gpu_type) : concat("GpuCast<", output);
+  for (size_t i = 0; i < inputs.size(); ++i) {
+    terms += concat(", GpuOperand<", kTypeNames[inputs[i]->dtype], ", ",
+                    kTypeNames[map.dtypes[i + 1]], ">");
+  }
+  return concat("#include \"ops/gpu_loops.h\"\nOW_GPU_LOOP(",
+                reduction != nullptr
+                    ? concat("GpuReduction<", terms, ">, ", type_in(reduction->gpu_type), ">")
+                    : concat("GpuElementwise<", terms, ">, GpuOperand<", output, ">>"),
+                ")\n");
+}
+
+const Library& build(const std::string& source) {
+  struct Notice {
+    Notice() { tell(true); }
+    ~Notice() { tell(false); }
+    static void tell(bool is_starting) {
+      if (on_gpu_loop_build != nullptr) on_gpu_loop_build(is_starting);
+    }
+  } const notice;
+  return build_gpu_loop(source);
+}
+
+}  // namespace
+
+const Library& (*build_gpu_loop)(const std::string&) = nullptr;
+void (*on_gpu_loop_build)(bool) = nullptr;
+
+GpuLoop find_gpu_loop(const OwElementwise& map, Operands inputs, const OwReduction* reduction) {
+  static auto* const known = new Known;
+  Key key{current_context().cuda_backend,
+          reinterpret_cast<uintptr_t>(map.gpu_type),
+          reinterpret_cast<uintptr_t>(reduction != nullptr ? reduction->gpu_type : nullptr),
+          {static_cast<int8_t>(map.dtypes[0])}};
+  for (size_t i = 0; i < inputs.size(); ++i) {
+    key.dtypes[2 * i + 1] = static_cast<int8_t>(inputs[i]->dtype);
+    key.dtypes[2 * i + 2] = static_cast<int8_t>(map.dtypes[i + 1]);
+  }
+  {
+    const std::scoped_lock lock(known->mutex);
+    if (const auto found = known->loops.find(key); found != known->loops.end())
+      return found->second;
+  }
+  const Library& library = build(source_for(map, inputs, reduction));
+  const std::scoped_lock lock(known->mutex);
+  return known->loops[key] = {&library, library.description().gpu_loops->launch};
+}
+
+}  // namespace opwright::sdk
