@@ -29,6 +29,15 @@ def python_output(script: str) -> float:
     return float(done.stdout.splitlines()[-1])
 
 
+def time_load(loader: Loader, cache: Path) -> float:
+    return python_output(
+        f"import time, numpy, {loader.module} as module\n"
+        f"source, cache = {str(loader.source)!r}, {str(cache)!r}\n"
+        f"start = time.perf_counter(); loaded = module.{loader.call}\n"
+        "print(time.perf_counter() - start)"
+    )
+
+
 def time_loads(loaders: Mapping[str, Loader], work: Path, rounds: int, pause: float = 0) -> None:
     """`pause` is the seconds after each build."""
 
@@ -42,12 +51,7 @@ def time_loads(loaders: Mapping[str, Loader], work: Path, rounds: int, pause: fl
                 )
             cache = work / f"{name}-{'kept' if keeps_cache else next(counter)}"
             cache.mkdir(exist_ok=True)
-            seconds = python_output(
-                f"import time, numpy, {loader.module} as module\n"
-                f"source, cache = {str(source)!r}, {str(cache)!r}\n"
-                f"start = time.perf_counter(); loaded = module.{loader.call}\n"
-                "print(time.perf_counter() - start)"
-            )
+            seconds = time_load(loader._replace(source=source), cache)
             time.sleep(pause if edits else 0)
             return seconds
 
