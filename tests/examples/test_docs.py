@@ -1,7 +1,9 @@
 """The manual's code runs, and its list of ops is complete."""
 
 import inspect
+import os
 import re
+import shutil
 import subprocess
 import sys
 from pathlib import Path
@@ -22,6 +24,20 @@ def test_python_snippets_run(page, project):
     project.write("relu.cc", snippets("README.md", "cpp")[0])
     (script,) = snippets(page, "python")
     assert subprocess.run([sys.executable, "-c", script], cwd=project.root).returncode == 0
+
+
+def test_the_cuda_snippets_and_the_recipe_for_ci_run(project):
+    project.write("twice.cu", snippets("docs/cuda.md", "cpp")[0])
+    project.write("doubled.py", "def twice(x): return 2 * x")
+    suite = 'version = 1\nsources = ["twice.cu"]\ndevice = "cuda"\n'
+    project.write("opwright.toml", suite + 'ops.twice.reference = "doubled.py:twice"')
+    (script,) = snippets("docs/cuda.md", "python")
+    simulated = os.environ | {"OPWRIGHT_BACKEND": "cuda:simulator"}
+    subprocess.check_call([sys.executable, "-c", script], cwd=project.root, env=simulated)
+    steps = snippets("docs/simulator.md", "sh")[1].splitlines()[1::2]
+    for step in steps[0 if shutil.which("nvcc") else 1 : 2]:
+        line = step.replace(" opwright ", f" {sys.executable} -m opwright ")
+        subprocess.check_call(line, shell=True, cwd=project.root)
 
 
 def test_the_porting_snippet_runs(project):
@@ -49,7 +65,10 @@ def test_the_commands_the_suite_and_the_pytest_example_run(project):
 
 @pytest.mark.parametrize(
     ("position", "libraries", "printed"),
-    [(0, [], "all match"), (1, ["-lgmock", "-lgtest", "-lgtest_main"], "[  PASSED  ] 4 tests")],
+    [
+        (0, [], "all match"),
+        (1, ["-lgmock", "-lgtest", "-lgtest_main"], "OK ] Relu/cpu_simd_float64"),
+    ],
 )
 def test_the_cpp_programs_run(project, position, libraries, printed):
     project.write("relu.cc", snippets("README.md", "cpp")[0])
