@@ -151,7 +151,9 @@ __global__ void CompareInAType(int* out) {
   out[threadIdx.x] = sizeof cells + __half2int_rn(__short_as_half(cells[threadIdx.x]));
 }
 static auto Pick() { return CompareInAType<64>; }
-OP(picked, Pick() < < < 1, 64, 0, stream >>> (out));
+// clang-format off
+OP(picked, Pick()<<<1, 64, 0, stream>>>(out));
+// clang-format on
 
 // The word that holds the last of three shorts reaches past their end.
 __global__ void AddToLastShort(short* three) {
