@@ -1,5 +1,7 @@
 cmake_minimum_required(VERSION 3.25)
-project(opwright LANGUAGES CXX)
+file(STRINGS pyproject.toml version REGEX "^version = ")
+string(REGEX MATCH "[0-9.]+" version "${version}")
+project(opwright VERSION ${version} LANGUAGES CXX)
 
 if(NOT CMAKE_SYSTEM_NAME STREQUAL "Linux" OR NOT CMAKE_SYSTEM_PROCESSOR MATCHES "^(x86_64|aarch64)$")
   message(FATAL_ERROR "opwright supports Linux on x86-64 and aarch64, not "
@@ -9,6 +11,7 @@ endif()
 option(OPWRIGHT_PYTHON "Build the Python extension" OFF)
 option(OPWRIGHT_TESTS "Build the C++ tests and benchmarks" OFF)
 option(OPWRIGHT_WERROR "Treat warnings as errors" OFF)
+set(OPWRIGHT_SANITIZE "" CACHE STRING "What to pass to -fsanitize=")
 
 if(NOT CMAKE_BUILD_TYPE)
   set(CMAKE_BUILD_TYPE Release)
@@ -23,10 +26,16 @@ set(CMAKE_POSITION_INDEPENDENT_CODE ON)
 add_compile_options(-Wall -Wextra -ffp-contract=off -fno-math-errno -fno-trapping-math
                     "-fmacro-prefix-map=${PROJECT_SOURCE_DIR}/=" $<$<BOOL:${OPWRIGHT_WERROR}>:-Werror>)
 
+if(OPWRIGHT_SANITIZE)
+  add_compile_options(-fsanitize=${OPWRIGHT_SANITIZE} -fno-sanitize-recover=all -g1)
+  add_link_options(-fsanitize=${OPWRIGHT_SANITIZE})
+endif()
+
 include(cmake/dependencies.cmake)
 include(cmake/instruction_sets.cmake)
 include(cmake/layout.cmake)
-include(cmake/op_library.cmake)
+include(cmake/opwright-ops.cmake)
+include(cmake/package.cmake)
 include(cmake/paddle_headers.cmake)
 include(cmake/simulator_headers.cmake)
 

@@ -3,15 +3,19 @@ SHELL := bash
 PYTHON ?= python3
 BUILD := build/dev
 PYTORCH := build/pytorch
+OTHER_PYTHON := build/other-python
 GPU_WHEELS := build/gpu-wheels
 GPU_PYTHON ?= 3.12
 export PATH := $(CURDIR)/.venv/bin:$(PATH)
+
+IN_TREE := --no-build-isolation -Cbuild-dir=$(BUILD) -Ccmake.define.OPWRIGHT_TESTS=ON \
+  -Ccmake.define.OPWRIGHT_WERROR=$(if $(CI),ON,OFF)
 
 # A benchmark's peers should run their best kernels, whatever this shell forces.
 UNFORCED := env -u OPENBLAS_CORETYPE -u OPENBLAS_L2_SIZE
 LESSER_SETS := $(if $(filter x86_64,$(shell uname -m)),avx2 baseline)
 
-.PHONY: demo develop test test-paddle test-pytorch test-frameworks test-install test-gpu gpu-wheels lint format bench bench-paddle bench-ops bench-checker bench-frameworks bench-cuda wheel clean with-pytorch with-frameworks
+.PHONY: demo develop test test-paddle test-pytorch test-frameworks test-install test-sanitizers test-gpu gpu-wheels lint format bench bench-paddle bench-ops bench-checker bench-frameworks bench-cuda wheel clean with-pytorch with-frameworks
 
 demo: develop
 	python examples/relu/demo.py
@@ -34,8 +38,18 @@ test-pytorch: with-pytorch
 test-frameworks: with-frameworks
 	$(PYTORCH)/bin/python -m pytest -q -n auto --dist loadfile tests/frameworks/test_*.py
 
-test-install: wheel
-	scripts/check-install dist/*.whl "git+file://$(CURDIR)"
+test-install: wheel $(OTHER_PYTHON)/bin/python
+	scripts/check-install python dist/*.whl $(OTHER_PYTHON)/bin/python "git+file://$(CURDIR)"
+
+# Unoptimised, and for the baseline instruction set alone, since building is what takes the time.
+test-sanitizers: .venv/.build
+	for kinds in address,undefined thread; do \
+	  tree=build/sanitize-$${kinds%,*}; \
+	  cmake -S . -B $$tree -G Ninja --log-level=WARNING -DCMAKE_BUILD_TYPE=None -DOPWRIGHT_TESTS=ON \
+	    -DOPWRIGHT_SANITIZE=$$kinds -DCMAKE_PREFIX_PATH=$$(echo $(CURDIR)/.venv/lib/*/site-packages/cmeel.prefix) && \
+	  ninja --quiet -C $$tree opwright_tests && \
+	  ctest --test-dir $$tree --output-on-failure -R baseline || exit 1; \
+	done
 
 # Needs no network, once `make gpu-wheels` has run where there is one.
 test-gpu:
@@ -51,7 +65,7 @@ lint: develop .venv/.lint .venv/.bench
 	scripts/lint $(BUILD)
 
 format: .venv/.lint
-	git ls-files -z '*.h' '*.cc' '*.cpp' '*.cu' '*.cuh' | xargs -0 clang-format -i
+	git ls-files -z '*.h' '*.c' '*.cc' '*.cpp' '*.cu' '*.cuh' | xargs -0 clang-format -i
 	ruff check --quiet --fix-only
 	ruff format --quiet
 
@@ -78,12 +92,11 @@ bench-cuda: develop .venv/.bench-cuda
 # An editable install whose CMake tree also holds the C++ tests. It rebuilds only what changed.
 develop: .venv/.test
 	scripts/install-system-packages
-	pip install --quiet --no-build-isolation --editable . -Cbuild-dir=$(BUILD) \
-	  -Ccmake.define.OPWRIGHT_TESTS=ON -Ccmake.define.OPWRIGHT_WERROR=$(if $(CI),ON,OFF)
+	pip install --quiet --editable . $(IN_TREE)
 
-wheel: .venv/.build
+wheel: develop
 	rm -rf dist
-	pip wheel --quiet --no-build-isolation --no-deps --wheel-dir dist . -Cbuild-dir=build/wheel
+	pip wheel --quiet --no-deps --wheel-dir dist . $(IN_TREE)
 
 .venv/.build: pyproject.toml
 	$(PYTHON) -m venv .venv
@@ -96,12 +109,16 @@ wheel: .venv/.build
 	pip install --quiet --group $*
 	touch $@
 
+$(OTHER_PYTHON)/bin/python: | .venv/.build
+	micromamba create --yes --quiet --prefix $(CURDIR)/$(OTHER_PYTHON) --override-channels --channel conda-forge \
+	  python=$$(python -c 'import sys; print("3.12" if sys.version_info[1] == 13 else "3.13")')
+
 # PyPI's PyTorch brings gigabytes of CUDA libraries; conda-forge has one for the CPU. NumPy is still
 # PyPI's, whose BLAS is the faster on some CPUs.
 $(PYTORCH)/bin/python: | .venv/.build
 	micromamba create --yes --quiet --prefix $(CURDIR)/$(PYTORCH) --override-channels --channel conda-forge \
 	  python=$$(python -c 'import sys; print(*sys.version_info[:2], sep=".")') \
-	  pip pytorch-cpu ml_dtypes rich jinja2 pytest hypothesis
+	  pip pytorch-cpu ml_dtypes rich jinja2 setuptools pytest hypothesis
 	$@ -m pip install --quiet --force-reinstall --no-deps numpy
 
 with-pytorch: $(PYTORCH)/bin/python wheel

@@ -12,3 +12,9 @@ install(DIRECTORY "${OPWRIGHT_EIGEN_DIR}/unsupported/Eigen" DESTINATION include/
 
 add_library(opwright_headers INTERFACE)
 target_include_directories(opwright_headers INTERFACE "${PROJECT_SOURCE_DIR}/include")
+target_compile_features(opwright_headers INTERFACE cxx_std_17)
+# The build tree has these too: Paddle's generated headers, and Eigen.
+target_include_directories(opwright_headers SYSTEM INTERFACE "${PROJECT_BINARY_DIR}/include"
+                                                             "${OPWRIGHT_EIGEN_DIR}")
+set_target_properties(opwright_headers PROPERTIES OPWRIGHT_INCLUDE_DIR "${PROJECT_SOURCE_DIR}/include")
+add_library(opwright::headers ALIAS opwright_headers)

@@ -1,6 +1,7 @@
 // What to build, and how.
 #pragma once
 
+#include <cstdint>
 #include <filesystem>
 #include <functional>
 #include <map>
@@ -36,18 +37,25 @@ struct BuildOptions {
   std::filesystem::path cache_directory = {};
   // Adds the flags that Paddle compiles with, and reads PADDLE_CUDA_ARCH_LIST.
   bool as_paddle = false;
+  // With symbols, and without optimisation.
+  bool debug = false;
+  // For any CPU of this architecture, and for GPUs that are not here, unless flags say otherwise.
+  bool portable = false;
   // If set, is given each command before it runs, one call at a time.
   std::function<void(const std::string&)> log = {};
+  // If set, is called on the caller's thread while tools run. If it throws, they are killed.
+  std::function<void()> while_waiting = {};
 };
 
 // What the builder is told about where it runs.
 struct Host {
   std::filesystem::path runtime_directory;
   std::string cpu_identity;  // stands for what `native` resolves to
-  int cores = 1;
   bool simulates_cuda = false;
   // Their compute capabilities, as 80 for 8.0. Asking starts the driver, so it waits for a need.
   std::function<std::vector<int>()> visible_gpus = [] { return std::vector<int>(); };
+  std::function<int()> cores = [] { return 1; };
+  std::function<int64_t()> free_memory = [] { return INT64_MAX; };  // in bytes
 };
 
 }  // namespace opwright::extension_utils

@@ -1,12 +1,12 @@
 #include "extension_utils/cache.h"
 
-#include <pwd.h>
 #include <unistd.h>
 
 #include <map>
 
 #include "extension_utils/build_error.h"
 #include "extension_utils/build_lock.h"
+#include "extension_utils/cache_size.h"
 #include "extension_utils/files.h"
 #include "extension_utils/words.h"
 
@@ -16,8 +16,10 @@ namespace {
 namespace fs = std::filesystem;
 
 // Changes with the layout of anything in the cache.
-constexpr const char* kLayoutVersion = "v1";
+constexpr const char* kLayoutVersion = "v2";
 constexpr int kMaxAttempts = 4;
+// A manifest and its blocks, roughly.
+constexpr int64_t kBytesBesideAResult = 64 << 10;
 
 using DependencyMap = std::map<std::pair<std::string, Words>, Dependency>;
 
@@ -39,62 +41,103 @@ bool held_still(const Dependency* before, const Dependency& after, Time started)
   return before->digest == after.digest && before->changed_at == after.changed_at;
 }
 
+// For housekeeping, whose failure in a read-only or crowded cache costs only time.
+template <typename Work>
+void if_possible(const Work& work) try {
+  work();
+} catch (const BuildError&) {  // NOLINT(bugprone-empty-catch)
+}
+
 }  // namespace
 
 Cache::Cache(const fs::path& directory)
-    : directory_(fs::absolute(directory.empty() ? default_cache_directory() : directory) /
-                 kLayoutVersion) {}
+    : folder_(directory), directory_(folder_.root() / kLayoutVersion) {}
 
-fs::path Cache::manifest_path(const Step& step) const {
-  return directory_ / "manifests" / digest_of(step.identity);
+// Outlives edits, and so keeps the stamps that spare it the hashing of each header.
+fs::path Cache::manifest_here(const Step& step) const {
+  Words parts = step.identity;
+  append(parts, step.movable.folders());
+  return directory_ / "manifests" / digest_of(parts);
+}
+
+// Goes by the source's content, since every project's op.cc may have one identity.
+fs::path Cache::manifest_anywhere(const Step& step) const {
+  Words parts{digest_of(step.identity), digest_of(step.upstream)};
+  for (const fs::path& input : step.inputs) parts.push_back(digest_of_file(input).value_or(""));
+  return directory_ / "manifests" / digest_of(parts);
 }
 
 Artifact Cache::artifact_for(const Step& step, const Dependencies& dependencies) const {
   Words parts{digest_of(step.identity), digest_of(step.upstream)};
   parts.reserve(2 + 2 * dependencies.size());
   for (const Dependency& dependency : dependencies) {
-    parts.push_back(dependency.path);
+    parts.push_back(step.movable.hide(dependency.path));
     parts.push_back(dependency.digest);
   }
   const Digest key = digest_of(parts);
   return {key, directory_ / step.folder / (step.stem + "-" + key + step.extension)};
 }
 
-std::optional<Artifact> Cache::look_up(const Step& step, Dependencies& dependencies) const {
-  const fs::path manifest = manifest_path(step);
-  dependencies = deserialize(read_file(manifest).value_or(""));
+// Its last record has the stamp of the result.
+void Cache::write_manifest(const fs::path& manifest, const Step& step, Dependencies dependencies,
+                           const Stamp& result) const {
+  for (Dependency& dependency : dependencies) dependency.path = step.movable.hide(dependency.path);
+  dependencies.push_back({.path = "", .stamp = result});
+  publish_text(manifest, serialize(dependencies));
+}
+
+std::optional<Artifact> Cache::follow(const fs::path& manifest, const Step& step,
+                                      Dependencies& dependencies) const {
+  Dependencies listed = deserialize(read_file(manifest).value_or(""));
+  if (listed.empty()) return std::nullopt;
+  const Stamp recorded = listed.back().stamp;
+  listed.pop_back();
+  dependencies = std::move(listed);
   bool outdated = false;
-  for (Dependency& dependency : dependencies) outdated |= dependency.refresh();
-  Artifact artifact = artifact_for(step, dependencies);
-  if (access(artifact.path.c_str(), R_OK) != 0) return std::nullopt;
-  try {
-    if (outdated) publish_text(manifest, serialize(dependencies));
-  } catch (const BuildError&) {  // NOLINT(bugprone-empty-catch): a read-only cache only rehashes
+  for (Dependency& dependency : dependencies) {
+    if (!step.movable.folders().empty()) dependency.path = step.movable.reveal(dependency.path);
+    outdated |= dependency.refresh();
   }
+  Artifact artifact = artifact_for(step, dependencies);
+  Stamp checked = recorded;
+  artifact.hold = hold_if_sealed(artifact.path, artifact.key, checked);
+  if (!artifact.hold) return std::nullopt;
+  mark_used(artifact.path);
+  mark_used(manifest);
+  if (const fs::path here = manifest_here(step);
+      outdated || checked != recorded || manifest != here)
+    if_possible([&] { write_manifest(here, step, dependencies, checked); });
   artifact.dependencies = std::move(dependencies);
   return artifact;
 }
 
-std::optional<Artifact> Cache::find(const Step& step) const {
-  Dependencies dependencies;
-  return look_up(step, dependencies);
+std::optional<Artifact> Cache::look_up(const Step& step, Dependencies& read_last) const {
+  std::optional<Artifact> artifact = follow(manifest_here(step), step, read_last);
+  if (artifact || step.movable.folders().empty()) return artifact;
+  return follow(manifest_anywhere(step), step, read_last);
 }
 
-Artifact Cache::get(const Step& step) const {
-  Dependencies dependencies;
-  if (auto artifact = look_up(step, dependencies)) return std::move(*artifact);
-  const BuildLock lock(prepare(directory_ / "locks") / digest_of(step.identity), step.stem);
-  if (auto artifact = look_up(step, dependencies)) return std::move(*artifact);
-  return run_until_stable(step, std::move(dependencies));
+std::optional<Artifact> Cache::find(const Step& step) const {
+  Dependencies ignored;
+  return look_up(step, ignored);
+}
+
+Artifact Cache::make(const Step& step, const std::stop_token& stop) const {
+  const BuildLock lock(folder_.prepare(directory_ / "locks") / manifest_anywhere(step).filename(),
+                       step.stem, stop);
+  Dependencies read_last;
+  if (auto artifact = look_up(step, read_last)) return std::move(*artifact);
+  return run(step, std::move(read_last));
 }
 
 // A result is filed only if nothing that it depends on changed while it was being made.
-Artifact Cache::run_until_stable(const Step& step, Dependencies before) const {
+Artifact Cache::run(const Step& step, Dependencies before) const {
+  max_cache_bytes();  // A bad setting should not wait for the compiler.
   std::string unsteady;
   for (int attempt = 0; attempt < kMaxAttempts; ++attempt) {
     DependencyMap known = unique_and_sorted(std::move(before), step.inputs);
     for (auto& [key, dependency] : known) dependency.refresh();
-    const ScratchDirectory scratch(prepare(directory_ / "scratch"));
+    ScratchDirectory scratch(scratch_folder());
     const fs::path output = scratch.path() / ("result" + step.extension);
     const Time started = now();
 
@@ -107,53 +150,88 @@ Artifact Cache::run_until_stable(const Step& step, Dependencies before) const {
       dependency.refresh();
       if (!held_still(previous, dependency, started)) unsteady = dependency.path;
     }
-    if (unsteady.empty()) {
-      Artifact artifact = artifact_for(step, after);
-      // A file that exists may be loaded somewhere, and is as good as ours.
-      if (access(artifact.path.c_str(), R_OK) != 0) publish(output, artifact.path);
-      publish_text(manifest_path(step), serialize(after));
-      artifact.dependencies = std::move(after);
-      return artifact;
+    if (!unsteady.empty()) {
+      before = std::move(after);
+      continue;
     }
-    before = std::move(after);
+    Artifact artifact = artifact_for(step, after);
+    seal(output, artifact.key);
+    const auto bytes = static_cast<int64_t>(fs::file_size(output));
+    if (!publish(output, artifact)) scratch.keep();
+    if_possible([&] {
+      write_manifest(manifest_here(step), step, after, {});
+      if (!step.movable.folders().empty()) write_manifest(manifest_anywhere(step), step, after, {});
+      make_room(artifact, bytes);
+    });
+    artifact.dependencies = std::move(after);
+    return artifact;
   }
   throw BuildError("'" + unsteady + "' changed or vanished during each of " +
                    std::to_string(kMaxAttempts) + " builds; load again when it is at rest");
 }
 
-fs::path Cache::store_text(const std::string& name, const std::string& text) const {
-  fs::path path = directory_ / "sources" / digest_of({&text, 1}) / name;
-  if (read_file(path) != text) publish_text(path, text);
-  return path;
-}
-
-fs::path Cache::prepare(const fs::path& folder) const {
-  create_private_directory(directory_);
-  create_private_directory(folder);
-  return folder;
-}
-
-void Cache::publish(const fs::path& made, const fs::path& target) const {
-  prepare(target.parent_path());
-  if (rename(made.c_str(), target.c_str()) != 0) fail_on_file("write", target, errno);
-}
-
-void Cache::publish_text(const fs::path& target, const std::string& text) const {
-  const ScratchDirectory scratch(prepare(directory_ / "scratch"));
-  write_file(scratch.path() / "text", text);
-  publish(scratch.path() / "text", target);
-}
-
-fs::path default_cache_directory() {
-  for (const char* variable : {"OPWRIGHT_CACHE_DIR", "PADDLE_EXTENSION_DIR"}) {
-    if (const fs::path named = environment(variable); !named.empty()) return fs::absolute(named);
+// False if `artifact` now names `made` itself. An NFS client that lost the race to publish may not
+// see the winner's file for a while.
+bool Cache::publish(const fs::path& made, Artifact& artifact) const {
+  const fs::path& target = artifact.path;
+  folder_.prepare(target.parent_path());
+  Hold ours = hold(made);
+  // Unlike a rename, a link replaces no file that another machine has mapped.
+  if (link(made.c_str(), target.c_str()) != 0) {
+    const bool is_taken = errno == EEXIST;
+    Stamp unchecked{};
+    artifact.hold = hold_if_sealed(target, artifact.key, unchecked);
+    if (artifact.hold) return true;
+    const bool is_unseen = is_taken && access(target.c_str(), F_OK) != 0;
+    if (is_unseen || rename(made.c_str(), target.c_str()) != 0) artifact.path = made;
   }
-  if (const fs::path xdg = environment("XDG_CACHE_HOME"); xdg.is_absolute())
-    return xdg / "opwright";
-  fs::path home = environment("HOME");
-  if (const passwd* user = home.empty() ? getpwuid(getuid()) : nullptr) home = user->pw_dir;
-  if (home.empty()) throw BuildError("this user has no home folder; set OPWRIGHT_CACHE_DIR");
-  return home / ".cache" / "opwright";
+  artifact.hold = std::move(ours);
+  return artifact.path != made;
 }
+
+// A walk of the whole cache would slow each build. The key is a fair die, so this walks once for
+// each 64th of the bound that is added, with no count to keep.
+void Cache::make_room(const Artifact& added, int64_t bytes) const {
+  sweep_scratch(directory_ / "scratch");
+  const int64_t bound = max_cache_bytes();
+  const int64_t roll = std::stoll(added.key.substr(0, 15), nullptr, 16) % (bound / 64 + 1);
+  if (roll < bytes + kBytesBesideAResult) trim_cache(root(), bound / 10 * 9);
+}
+
+Artifact Cache::store(const std::map<std::string, std::string>& files) const {
+  Words parts;
+  for (const auto& [name, bytes] : files) append(parts, {name, bytes});
+  const Digest key = digest_of(parts);
+  const auto holds = std::make_shared<std::vector<Hold>>();
+  Artifact stored{key, directory_ / "sources" / key, {}, holds};
+  int64_t written = 0;
+  for (const auto& [name, bytes] : files) {
+    const fs::path path = stored.path / name;
+    Hold held = hold(path);
+    if (!held || read_file(path) != bytes) {
+      held = publish_text(path, bytes);
+      written += std::ssize(bytes);
+    }
+    holds->push_back(std::move(held));
+  }
+  mark_used(stored.path);
+  if (written != 0) if_possible([&] { make_room(stored, written); });
+  return stored;
+}
+
+Hold Cache::publish_text(const fs::path& target, const std::string& text) const {
+  const ScratchDirectory scratch(scratch_folder());
+  const fs::path made = scratch.path() / "text";
+  write_file(made, text);
+  Hold held = hold(made);
+  // An eviction may take away the folder while it is still empty.
+  for (int attempt = 0; attempt < kMaxAttempts; ++attempt) {
+    folder_.prepare(target.parent_path());
+    if (rename(made.c_str(), target.c_str()) == 0) return held;
+  }
+  fail_on_file("write", target, errno);
+}
+
+fs::path Cache::scratch_folder() const { return folder_.prepare(directory_ / "scratch"); }
 
 }  // namespace opwright::extension_utils

@@ -1,13 +1,16 @@
 // The content-addressed build cache.
 //
 // A step's manifest lists what the step read when it last ran. Its result is filed under a key made
-// from the present contents of those files, so a result that exists is always a right one, and a
-// lost or damaged manifest costs only a rebuild.
+// from the present contents of those files, so a whole result is always a right one, and a lost or
+// damaged manifest costs only a rebuild.
 #pragma once
 
 #include <optional>
+#include <stop_token>
 
-#include "extension_utils/dependency.h"
+#include "extension_utils/cache_entry.h"
+#include "extension_utils/cache_folder.h"
+#include "extension_utils/movable_folders.h"
 
 namespace opwright::extension_utils {
 
@@ -24,41 +27,51 @@ struct Step {
   Paths inputs;
   // Writes the result to `output`, in a folder of its own, and returns what else it read.
   std::function<Dependencies(const std::filesystem::path& output)> run;
+  // Those that `identity` hides.
+  MovableFolders movable = {};
 };
 
 struct Artifact {
   Digest key;
   std::filesystem::path path;
   Dependencies dependencies = {};
+  Hold hold = {};
 };
 
 class Cache {
  public:
+  // Empty for default_cache_directory().
   explicit Cache(const std::filesystem::path& directory);
 
   // What the constructor takes to give this same cache.
-  std::filesystem::path root() const { return directory_.parent_path(); }
+  const std::filesystem::path& root() const { return folder_.root(); }
 
   // Starts no process.
   std::optional<Artifact> find(const Step& step) const;
-  // Runs the step unless its result exists, or another builder makes it meanwhile.
-  Artifact get(const Step& step) const;
-  // A file of this name and content.
-  std::filesystem::path store_text(const std::string& name, const std::string& text) const;
+  // Runs the step, unless another builder makes its result meanwhile. `stop` ends the wait for one.
+  Artifact make(const Step& step, const std::stop_token& stop = {}) const;
+  // Runs the step, with no regard to other builders. `before` is what it read last time.
+  Artifact run(const Step& step, Dependencies before = {}) const;
+
+  // Files by relative path, in a folder that is named by all of their contents.
+  Artifact store(const std::map<std::string, std::string>& files) const;
 
  private:
-  std::filesystem::path manifest_path(const Step& step) const;
+  std::filesystem::path manifest_here(const Step& step) const;
+  std::filesystem::path manifest_anywhere(const Step& step) const;
+  std::optional<Artifact> look_up(const Step& step, Dependencies& read_last) const;
+  std::optional<Artifact> follow(const std::filesystem::path& manifest, const Step& step,
+                                 Dependencies& dependencies) const;
   Artifact artifact_for(const Step& step, const Dependencies& dependencies) const;
-  std::optional<Artifact> look_up(const Step& step, Dependencies& dependencies) const;
-  Artifact run_until_stable(const Step& step, Dependencies before) const;
-  std::filesystem::path prepare(const std::filesystem::path& folder) const;
-  void publish(const std::filesystem::path& made, const std::filesystem::path& target) const;
-  void publish_text(const std::filesystem::path& target, const std::string& text) const;
+  void write_manifest(const std::filesystem::path& manifest, const Step& step,
+                      Dependencies dependencies, const Stamp& result) const;
+  bool publish(const std::filesystem::path& made, Artifact& artifact) const;
+  Hold publish_text(const std::filesystem::path& target, const std::string& text) const;
+  std::filesystem::path scratch_folder() const;
+  void make_room(const Artifact& added, int64_t bytes) const;
 
+  CacheFolder folder_;
   std::filesystem::path directory_;
 };
-
-// OPWRIGHT_CACHE_DIR, PADDLE_EXTENSION_DIR, or else "opwright" in the user's cache folder.
-std::filesystem::path default_cache_directory();
 
 }  // namespace opwright::extension_utils

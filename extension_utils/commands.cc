@@ -15,8 +15,10 @@ namespace fs = std::filesystem;
 
 #ifdef __x86_64__
 constexpr const char* kNativeTarget = "-march=native";
+constexpr const char* kPortableTarget = "-march=x86-64";
 #else
 constexpr const char* kNativeTarget = "-mcpu=native";
+constexpr const char* kPortableTarget = "-march=armv8-a";
 #endif
 
 // Warnings are off, as in Paddle, unless a flag asks for some.
@@ -29,6 +31,13 @@ void add_paddle_flags(Words& cxx_flags, Words& cuda_flags) {
   }
   cxx_flags.insert(cxx_flags.begin(), {"-DNDEBUG", "-fwrapv", "-Wno-narrowing"});
   cuda_flags.insert(cuda_flags.begin(), "-DEIGEN_USE_GPU");
+}
+
+void add_debug_flags(Words& cxx_flags, Words& cuda_flags) {
+  cxx_flags.insert(cxx_flags.begin(), {"-O0", "-g"});
+  // nvcc complains of a second level.
+  if (!has_flag(cuda_flags, {"-O", "--optimize"})) cuda_flags.emplace_back("-O0");
+  append(cuda_flags, {"-g", "-G"});
 }
 
 }  // namespace
@@ -55,6 +64,7 @@ Commands::Commands(const BuildOptions& options, const Host& host, const Cache& c
     std::erase_if(*flags, [](const std::string& flag) { return flag.empty() || flag == "-MMD"; });
   }
   if (options.as_paddle) add_paddle_flags(cxx_flags_, cuda_flags);
+  if (options.debug) add_debug_flags(cxx_flags_, cuda_flags);
   if (!with_cuda) return;
   cuda_.emplace(options, host, cache, includes_, compiler_, split_joined_flags(cuda_flags));
   link_flags_ = cuda_->link(link_flags_);
@@ -74,7 +84,7 @@ Words Commands::host_flags(Language language) const {
   append(command, {"-O3", "-ffp-contract=off", "-fno-math-errno", "-fno-trapping-math", "-fPIC",
                    "-fvisibility=hidden", "-pipe"});
   if (!has_flag(cxx_flags_, {"-march=", "-mcpu="}) && !has_flag(compiler_, {"-march=", "-mcpu="})) {
-    command.emplace_back(kNativeTarget);
+    command.emplace_back(options_.portable ? kPortableTarget : kNativeTarget);
   }
   if (language != Language::kC) append(command, {"-std=c++17", "-fvisibility-inlines-hidden"});
   if (cuda_) append(command, cuda_->leading_host_flags());
@@ -109,6 +119,15 @@ Words Commands::compile(const Source& source, const Spelling& spell) const {
   return command;
 }
 
+Words Commands::compile_for_editors(const Source& source) const {
+  const CudaCommands* const cuda = cuda_for(source);
+  if (cuda == nullptr) return compile(source);
+  Words command = cuda->compile_for_editors(include_flags(as_is));
+  if (source.is_inline) append(command, {"-include", includes_.main_header()});
+  command.push_back(source.path);
+  return command;
+}
+
 Words Commands::link(const Paths& objects, const fs::path& exports) const {
   Words command = compiler_;
   const fs::path script = exports.empty() ? includes_.version_script() : exports;
@@ -130,12 +149,18 @@ Words Commands::link(const Paths& objects, const fs::path& exports) const {
   return command;
 }
 
-Words include_folders(const Words& command) { return values_of(command, "-I"); }
+bool Commands::is_native() const {
+  return targets_native(host_compiler()) || (cuda_ && targets_native(cuda_->plain_flags()));
+}
 
-Words forced_includes(const Words& command) {
-  Words names = values_of(command, "-include");
-  append(names, values_of(command, "-imacros"));
-  return names;
+std::string Commands::warnings() const {
+  std::string text = cuda_ ? cuda_->warnings() : "";
+  if (!options_.portable) return text;
+  if (is_native() && response_files(host_compiler()).empty())
+    text += "a flag asks for the native CPU, so the library may not run on another\n";
+  if (cuda_ && cuda_->is_simulated())
+    text += "the backend is cuda:simulator, so the library will not run on a GPU\n";
+  return text;
 }
 
 Words Commands::library_search_path() const { return values_of(link({}), "-L"); }

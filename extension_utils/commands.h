@@ -16,6 +16,8 @@ class Commands {
   Words host_compiler() const;
   // All but the names of the output files.
   Words compile(const Source& source, const Spelling& spell = as_is) const;
+  // As Clang would take it, since clangd does not know the flags of nvcc.
+  Words compile_for_editors(const Source& source) const;
   // `exports` is a version script, if not the usual one.
   Words link(const Paths& objects, const std::filesystem::path& exports = {}) const;
 
@@ -23,8 +25,12 @@ class Commands {
   const CudaCommands* cuda_for(const Source& source) const {
     return source.language == Language::kCuda && cuda_ ? &*cuda_ : nullptr;
   }
-  std::string warnings() const { return cuda_ ? cuda_->warnings() : ""; }
+  // Whether any source is compiled for the very CPU that builds it.
+  bool is_native() const;
+  std::string warnings() const;
   Words library_search_path() const;
+  // Where the toolkit's headers are, if the build uses it.
+  Words toolkit_folders() const { return cuda_ ? cuda_->toolkit_folders() : Words(); }
 
  private:
   Words host_flags(Language language) const;
@@ -40,10 +46,6 @@ class Commands {
 
 // Whether the command's meaning depends on the CPU that runs it.
 bool targets_native(const Words& command);
-// The folders that the command names with -I.
-Words include_folders(const Words& command);
-// The headers that the command names itself.
-Words forced_includes(const Words& command);
 // The files that the command takes more arguments from.
 Paths response_files(const Words& command);
 

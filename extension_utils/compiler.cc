@@ -27,17 +27,22 @@ Dependencies programs_in(std::string_view report) {
   return programs;
 }
 
+Words command_in(const std::string& variable) {
+  Words command = environment_words(variable.c_str());
+  if (command.empty()) return command;
+  const fs::path program = find_program(command[0]);
+  if (program.empty())
+    throw BuildError(variable + " names '" + command[0] + "', which is no program in PATH");
+  command[0] = program;
+  return command;
+}
+
 }  // namespace
 
+Words find_launcher() { return command_in("OPWRIGHT_COMPILER_LAUNCHER"); }
+
 Words find_compiler() {
-  Words command = environment_words("CXX");
-  if (!command.empty()) {
-    const fs::path program = find_program(command[0]);
-    if (program.empty())
-      throw BuildError("CXX names '" + command[0] + "', which is no program in PATH");
-    command[0] = program;
-    return command;
-  }
+  if (Words command = command_in("CXX"); !command.empty()) return command;
   for (const char* name : {"c++", "g++", "clang++"}) {
     if (const fs::path program = find_program(name); !program.empty()) return {program};
   }
@@ -61,7 +66,7 @@ Words toolchain_environment() {
   return settings;
 }
 
-Step probe_step(const Words& command) {
+Step probe_step(const Words& command, const std::stop_token& stop) {
   Words probe = command;
   append(probe, {"-E", "-v", "-x", "c++", "/dev/null"});
   Words identity = probe;
@@ -69,8 +74,8 @@ Step probe_step(const Words& command) {
   // Behind a launcher, PATH decides which compiler runs.
   const Paths programs{command[0], compiler_program(command)};
   identity.push_back(programs.back());
-  const auto run = [probe](const fs::path& output) {
-    const std::string report = run_tool("starting the compiler", probe, {"LC_ALL=C"}).err;
+  const auto run = [probe, stop](const fs::path& output) {
+    const std::string report = run_tool("starting the compiler", probe, {"LC_ALL=C"}, stop).err;
     write_file(output, report);
     return programs_in(report);
   };

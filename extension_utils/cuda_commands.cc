@@ -20,9 +20,10 @@ CudaCommands::CudaCommands(const BuildOptions& options, const Host& host, const 
                            Includes includes, Words compiler, const Words& flags)
     : is_simulated_(host.simulates_cuda),
       includes_(std::move(includes)),
-      compiler_(std::move(compiler)) {
+      compiler_(std::move(compiler)),
+      plain_flags_(flags_for_simulator(flags)) {
   if (is_simulated_) {
-    flags_ = flags_for_simulator(flags);
+    flags_ = plain_flags_;
     toolkit_.runtime = host.runtime_directory / "libopwright_simulated.a";
     rewriter_ = host.runtime_directory / "libopwright.so";
     choice_.targets = requested_gpu_targets(options);
@@ -97,6 +98,17 @@ Words CudaCommands::compile(const Words& include_flags, const Spelling& spell) c
   return command;
 }
 
+Words CudaCommands::compile_for_editors(const Words& include_flags) const {
+  Words command{compiler_program(compiler_), "-std=c++17", kWithCuda};
+  if (!is_simulated_)
+    command.push_back("--cuda-path=" + toolkit_.nvcc.parent_path().parent_path().native());
+  append(command, {"--cuda-host-only", "-Wno-unknown-cuda-version"});
+  append(command, include_flags);
+  append(command, plain_flags_);
+  append(command, {"-isystem", includes_.eigen, "-x", "cuda", "-c"});
+  return command;
+}
+
 // The sanitizers' own runtimes are not linked: the simulator defines the functions that they call.
 // So it sees each access to memory, and each operation whose result a CPU would give differently.
 Words CudaCommands::compile_translated(bool is_clang) const {
@@ -136,9 +148,12 @@ Words CudaCommands::link(Words flags) const {
   return flags;
 }
 
-Words CudaCommands::search_path() const {
-  Words folders = values_of(flags_, "-I");
-  append(folders, values_of(flags_, "-isystem"));
+Words CudaCommands::toolkit_folders() const {
+  if (is_simulated_) return {};
+  // nvcc reaches its headers from its own folder.
+  Words folders{toolkit_.nvcc.parent_path()};
+  folders.insert(folders.end(), toolkit_.include_directories.begin(),
+                 toolkit_.include_directories.end());
   return folders;
 }
 

@@ -17,6 +17,7 @@ class CudaCommands {
                Words compiler, const Words& flags);
 
   bool is_simulated() const { return is_simulated_; }
+  const Words& plain_flags() const { return plain_flags_; }
   const std::string& warnings() const { return choice_.warnings; }
   // Makes the step depend on nvcc, or on the simulator's rewriter.
   void add_translator(Step& step) const;
@@ -26,13 +27,13 @@ class CudaCommands {
   Words trailing_host_flags() const;
   // All that comes before the source's name. For the simulator, this only preprocesses.
   Words compile(const Words& include_flags, const Spelling& spell) const;
+  Words compile_for_editors(const Words& include_flags) const;
   // All but the file names, for what the simulator has made of a source.
   Words compile_translated(bool is_clang) const;
   // Takes the user's flags for the link, and gives them with the runtime's.
   Words link(Words flags) const;
 
-  // Where headers are looked for, beyond where the host compiler does for other sources.
-  Words search_path() const;
+  Words toolkit_folders() const;
   std::string advice_on(const std::string& diagnostics, const std::string& compiler_report) const;
 
  private:
@@ -41,6 +42,7 @@ class CudaCommands {
   bool is_simulated_;
   Includes includes_;
   Words compiler_;
+  Words plain_flags_;  // those that mean something without nvcc
   Words flags_;
   CudaToolkit toolkit_;
   NvccFacts nvcc_;

@@ -132,7 +132,8 @@ NvccFacts ask_nvcc(const CudaToolkit& toolkit, const Cache& cache) {
     return Dependencies();
   };
   const Step step{{toolkit.nvcc}, {}, "compilers", "nvcc", ".txt", {toolkit.nvcc}, ask};
-  const Artifact answer = cache.get(step);
+  const std::optional<Artifact> known = cache.find(step);
+  const Artifact answer = known ? *known : cache.make(step);
   const std::string report = read_file(answer.path).value_or("");
   NvccFacts facts{text_after(report, "release ", ",\n"), {}, answer.key};
   for (const std::string& line : split(report, "\n")) {

@@ -1,7 +1,5 @@
 #include "extension_utils/dependency.h"
 
-#include <sys/stat.h>
-
 #include <cstring>
 #include <ctime>
 #include <utility>
@@ -23,13 +21,12 @@ Time change_time(const struct stat& status) {
 }
 
 Digest digest_of_presence(const std::string& folder, const Words& names, Time& changed_at) {
-  // A link on the way may come to point at another folder that holds the same names.
   std::error_code ignored;
-  Words present{std::filesystem::canonical(folder, ignored)};
+  Words present;
   for (const std::string& name : names) {
     struct stat status{};
     if (stat((std::filesystem::path(folder) / name).c_str(), &status) != 0) continue;
-    present.push_back(name);
+    present.push_back(name == "." ? std::filesystem::canonical(folder, ignored).native() : name);
     if (!S_ISDIR(status.st_mode)) changed_at = std::max(changed_at, change_time(status));
   }
   return digest_of(present);
@@ -46,15 +43,17 @@ Time now() {
   return nanoseconds(time);
 }
 
+Stamp stamp_of(const struct stat& status) {
+  if (change_time(status) + kCoarsestTick >= now()) return {};
+  return {static_cast<int64_t>(status.st_dev), static_cast<int64_t>(status.st_ino), status.st_size,
+          nanoseconds(status.st_mtim), nanoseconds(status.st_ctim)};
+}
+
 bool Dependency::refresh() {
   struct stat status{};
   const bool found = stat(path.c_str(), &status) == 0;
-  decltype(stamp) current{};
-  if (found && change_time(status) + kCoarsestTick < now()) {
-    current = {static_cast<int64_t>(status.st_dev), static_cast<int64_t>(status.st_ino),
-               status.st_size, nanoseconds(status.st_mtim), nanoseconds(status.st_ctim)};
-    if (current == stamp) return false;
-  }
+  const Stamp current = found ? stamp_of(status) : Stamp();
+  if (current == stamp && current != Stamp()) return false;
   Digest fresh(kAbsent);
   changed_at = 0;
   if (found && !names.empty()) {

@@ -1,6 +1,8 @@
 // Something on disk that a build step's result depends on.
 #pragma once
 
+#include <sys/stat.h>
+
 #include <array>
 #include <cstdint>
 #include <string_view>
@@ -14,15 +16,19 @@ namespace opwright::extension_utils {
 using Time = int64_t;
 Time now();
 
+// A file's device, inode, size and times: only a shortcut past hashing it again. All zero if it is
+// so fresh that another edit could leave its times the same.
+using Stamp = std::array<int64_t, 5>;
+Stamp stamp_of(const struct stat& status);
+
 // A file's content or, if `names` is set, which of those names a folder holds. The second kind
-// notices a new header that would shadow an old one.
+// notices a new header that would shadow an old one. The name "." stands for where the folder
+// really is.
 struct Dependency {
   std::string path;
   Words names = {};
   Digest digest = {};
-  // Device, inode, size and times when the digest was taken: only a shortcut past hashing again.
-  // All zero if the file was so fresh that another edit could leave its times the same.
-  std::array<int64_t, 5> stamp = {};
+  Stamp stamp = {};  // when the digest was taken
   // The latest moment at which the content may have last changed.
   Time changed_at = 0;
 

@@ -21,13 +21,19 @@ Digest digest_of(std::span<const std::string> parts) {
 
 std::optional<Digest> digest_of_file(const std::filesystem::path& path) {
   const FileDescriptor file(open(path.c_str(), O_RDONLY | O_CLOEXEC));
+  return digest_of_file(file.get(), SIZE_MAX);
+}
+
+std::optional<Digest> digest_of_file(int descriptor, size_t bytes) {
   boost::hash2::xxh3_128 hash;
   char buffer[1 << 16];
   for (;;) {
-    const ssize_t count = TEMP_FAILURE_RETRY(read(file.get(), buffer, sizeof buffer));
+    const ssize_t count =
+        TEMP_FAILURE_RETRY(read(descriptor, buffer, std::min(bytes, sizeof buffer)));
     if (count < 0) return std::nullopt;
     if (count == 0) return to_string(hash.result());
     hash.update(buffer, count);
+    bytes -= count;
   }
 }
 

@@ -15,5 +15,7 @@ using Digest = std::string;
 Digest digest_of(std::span<const std::string> parts);
 // Empty if the file cannot be read.
 std::optional<Digest> digest_of_file(const std::filesystem::path& path);
+// Of no more than `bytes`, from where the descriptor stands.
+std::optional<Digest> digest_of_file(int descriptor, size_t bytes);
 
 }  // namespace opwright::extension_utils

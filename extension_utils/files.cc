@@ -1,7 +1,6 @@
 #include "extension_utils/files.h"
 
 #include <fcntl.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
 #include <cstdlib>
@@ -45,15 +44,6 @@ void write_file(const fs::path& path, std::string_view bytes) {
   if (!file) fail_on_file("write", path, errno);
 }
 
-void create_private_directory(const fs::path& path) {
-  std::error_code error;
-  fs::create_directories(path.parent_path(), error);
-  if (error) fail_on_file("create the folder", path.parent_path(), error.value());
-  if (mkdir(path.c_str(), S_IRWXU) != 0 && errno != EEXIST) {
-    fail_on_file("create the folder", path, errno);
-  }
-}
-
 ScratchDirectory::ScratchDirectory(const fs::path& parent) {
   std::string name = parent / "opwright-XXXXXX";
   if (mkdtemp(name.data()) == nullptr) fail_on_file("create a folder in", parent, errno);
@@ -62,7 +52,7 @@ ScratchDirectory::ScratchDirectory(const fs::path& parent) {
 
 ScratchDirectory::~ScratchDirectory() {
   std::error_code ignored;
-  fs::remove_all(path_, ignored);
+  if (!is_kept_) fs::remove_all(path_, ignored);
 }
 
 }  // namespace opwright::extension_utils

@@ -31,9 +31,6 @@ std::optional<std::string> read_all(int descriptor);
 std::optional<std::string> read_file(const std::filesystem::path& path);
 void write_file(const std::filesystem::path& path, std::string_view bytes);
 
-// Creates it and its parents; the folder itself is for this user alone.
-void create_private_directory(const std::filesystem::path& path);
-
 // A fresh folder, removed with its contents at the end of the scope.
 class ScratchDirectory {
  public:
@@ -43,9 +40,11 @@ class ScratchDirectory {
   ~ScratchDirectory();
 
   const std::filesystem::path& path() const { return path_; }
+  void keep() { is_kept_ = true; }
 
  private:
   std::filesystem::path path_;
+  bool is_kept_ = false;
 };
 
 }  // namespace opwright::extension_utils

@@ -81,8 +81,7 @@ std::vector<GpuTarget> parse_gpu_targets(const Words& lists) {
   std::set<GpuTarget> targets;
   for (const std::string& list : lists) {
     for (const std::string& given : split(list, " \t\r\n,;")) {
-      std::string text = given;
-      for (char& c : text) c = c >= 'A' && c <= 'Z' ? static_cast<char>(c - 'A' + 'a') : c;
+      std::string text = lower_case(given);
       const bool only_ptx = text.starts_with("compute_");
       if (only_ptx || text.starts_with("sm_")) text.erase(0, text.find('_') + 1);
       const bool with_ptx = text.ends_with("+ptx");
@@ -113,8 +112,9 @@ GpuTargetChoice choose_gpu_targets(const BuildOptions& options, const Host& host
   if (choice.targets.empty()) {
     const std::vector<int> gpus = host.visible_gpus();
     choice.source = gpus.empty() ? "the default" : "the visible GPUs";
-    choice.targets = parse_gpu_targets(gpus.empty() ? Words{kDefault}
-                                                    : targets_for(gpus, nvcc, choice.warnings));
+    Words targets = targets_for(gpus, nvcc, choice.warnings);
+    if (gpus.empty() || options.portable) targets.emplace_back(kDefault);
+    choice.targets = parse_gpu_targets(targets);
   }
   drop_retired(choice, nvcc);
   return choice;

@@ -31,7 +31,7 @@ struct GpuTargetChoice {
   std::string warnings;
 };
 
-// The requested ones, else those of the visible GPUs, else 8.0+PTX.
+// The requested ones, else those of the visible GPUs, else 8.0+PTX. A portable build has both.
 GpuTargetChoice choose_gpu_targets(const BuildOptions& options, const Host& host,
                                    const NvccFacts& nvcc);
 

@@ -9,6 +9,7 @@ struct Includes {
   std::filesystem::path opwright;
   std::filesystem::path eigen;
 
+  std::filesystem::path installation() const { return opwright.parent_path(); }
   std::filesystem::path main_header() const { return opwright / "opwright" / "extension.h"; }
   std::filesystem::path paddle_header() const { return opwright / "paddle" / "extension.h"; }
   std::filesystem::path cuda_boundary() const { return opwright / "opwright/cuda/boundary.h"; }

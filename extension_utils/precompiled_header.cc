@@ -12,6 +12,7 @@
 #include "extension_utils/commands.h"
 #include "extension_utils/compiler.h"
 #include "extension_utils/files.h"
+#include "extension_utils/header_paths.h"
 #include "extension_utils/process.h"
 #include "extension_utils/tool_inputs.h"
 #include "extension_utils/words.h"
@@ -30,7 +31,8 @@ void remove_least_recently_used(const fs::path& folder) {
   for (const fs::directory_entry& entry : fs::directory_iterator(folder)) {
     by_age.emplace(entry.last_write_time(), entry.path());
   }
-  for (; by_age.size() > kMaxKept; by_age.erase(by_age.begin())) fs::remove(by_age.begin()->second);
+  for (; by_age.size() > kMaxKept; by_age.erase(by_age.begin()))
+    remove_unless_held(by_age.begin()->second);
 }
 
 }  // namespace
@@ -49,8 +51,8 @@ bool PrecompiledHeader::is_possible() const {
   const auto comes_first = [](const std::string& flag) {
     return flag.starts_with("-iquote") || flag == "-I-";
   };
-  return environment("OPWRIGHT_PRECOMPILE") != "0" && forced_includes(recipe_.command).empty() &&
-         response_files(recipe_.command).empty() &&
+  return environment("OPWRIGHT_PRECOMPILE") != "0" && find_launcher().empty() &&
+         forced_includes(recipe_.command).empty() && response_files(recipe_.command).empty() &&
          std::ranges::none_of(recipe_.command, comes_first) &&
          read_file(recipe_.compiler_report).value_or("").find("cc1plus ") != std::string::npos;
 }
@@ -60,7 +62,6 @@ std::optional<Dependencies> PrecompiledHeader::use(
   std::optional<Artifact> made = cache_.find(step());
   if (!made) return std::nullopt;
   std::error_code ignored;
-  fs::last_write_time(made->path, fs::file_time_type::clock::now(), ignored);
   // GCC takes the .gch in place of the header, and the header itself if it cannot.
   const fs::path prelude = scratch / "prelude.h";
   write_file(prelude, "#include <paddle/extension.h>\n");
@@ -101,7 +102,9 @@ void PrecompiledHeader::run_program(const Words& arguments) {
   if (flock(turn.get(), LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK) return;
   Step step = self.step();
   step.run = [&](const fs::path& output) { return self.precompile(output); };
-  remove_least_recently_used(self.cache_.get(step).path.parent_path());
+  if (self.cache_.find(step)) return;
+  const fs::path folder = self.cache_.run(step).path.parent_path();
+  if (folder.filename() == step.folder) remove_least_recently_used(folder);
 }
 
 Dependencies PrecompiledHeader::precompile(const fs::path& output) const {
@@ -119,8 +122,9 @@ Dependencies PrecompiledHeader::precompile(const fs::path& output) const {
   Words files = parse_depfile(read_file(depfile).value_or(""));
   std::erase(files, "/dev/null");
   if (files.empty()) throw BuildError("the compiler listed no header");
-  return compile_inputs(files, parse_search_path(read_file(recipe_.compiler_report).value_or("")),
-                        {});
+  Words search_path = parse_search_path(read_file(recipe_.compiler_report).value_or(""));
+  append(search_path, include_folders(recipe_.command));
+  return compile_inputs(files, search_path, {});
 }
 
 }  // namespace opwright::extension_utils

@@ -18,7 +18,8 @@ class PrecompiledHeader {
   PrecompiledHeader(Cache cache, Recipe recipe)
       : cache_(std::move(cache)), recipe_(std::move(recipe)) {}
 
-  // Only with GCC, and only if no flag includes a header ahead of ours.
+  // Only with GCC, and only if no flag includes a header ahead of ours. A launcher such as ccache
+  // would find no two of these commands alike.
   bool is_possible() const;
 
   // Calls `compile` with the flags that use the header, and gives what both read. Empty if there is

@@ -12,6 +12,7 @@
 
 #include "extension_utils/build_error.h"
 #include "extension_utils/files.h"
+#include "extension_utils/process_tree.h"
 #include "extension_utils/words.h"
 
 namespace opwright::extension_utils {
@@ -56,28 +57,47 @@ std::string contents_of(const FileDescriptor& file) {
   return read_all(file.get()).value_or("");
 }
 
-std::string describe_end(int status) {
+// A driver outlives the compiler proper, and reports its death in its own words.
+bool was_killed(int status, const std::string& diagnostics) {
+  const auto says = [&](const char* text) { return diagnostics.find(text) != std::string::npos; };
+  if (!WIFEXITED(status)) return WTERMSIG(status) == SIGKILL;
+  return WEXITSTATUS(status) == 128 + SIGKILL || says("Killed signal terminated program") ||
+         says("terminated with signal 9") || says("unable to execute command: Killed") ||
+         says("died due to signal 9");
+}
+
+std::string describe_end(int status, const std::string& diagnostics) {
+  if (was_killed(status, diagnostics)) return "killed; if memory ran out, lower MAX_JOBS";
+  if (diagnostics.find(std::strerror(ENOSPC)) != std::string::npos) return "the disk is full";
   if (WIFEXITED(status)) return "exit status " + std::to_string(WEXITSTATUS(status));
-  if (WTERMSIG(status) == SIGKILL) return "killed; if memory ran out, lower MAX_JOBS";
   return "stopped by signal " + std::to_string(WTERMSIG(status));
+}
+
+// Leaves the child unreaped, so that its number is still its own if `stop` fires.
+void wait_for_end(pid_t child, const std::stop_token& stop) {
+  const std::stop_callback on_stop(stop, [child] { terminate_tree(child); });
+  siginfo_t ignored;
+  TEMP_FAILURE_RETRY(waitid(P_PID, child, &ignored, WEXITED | WNOWAIT));
 }
 
 }  // namespace
 
-ToolOutput run_tool(const std::string& purpose, const Words& command, const Words& settings) {
+ToolOutput run_tool(const std::string& purpose, const Words& command, const Words& settings,
+                    const std::stop_token& stop) {
   // Unlike a pipe, a memory file cannot fill up, nor be held open by an unrelated forked child.
   const FileDescriptor out(memfd_create("stdout", MFD_CLOEXEC));
   const FileDescriptor err(memfd_create("stderr", MFD_CLOEXEC));
   if (!out || !err) fail_on_file("capture the output of", command[0], errno);
   const pid_t child = spawn(command, environment_with(settings), out.get(), err.get());
+  wait_for_end(child, stop);
   int status = 0;
   if (TEMP_FAILURE_RETRY(waitpid(child, &status, 0)) < 0)
     throw BuildError("cannot learn how " + purpose + " ended, since this process ignores SIGCHLD");
 
   ToolOutput output{contents_of(out), contents_of(err)};
   if (status == 0) return output;
-  throw BuildError(purpose + " failed (" + describe_end(status) + ")\n$ " + spell_command(command) +
-                   "\n" + (output.err.empty() ? output.out : output.err));
+  throw BuildError(purpose + " failed (" + describe_end(status, output.err) + ")\n$ " +
+                   spell_command(command) + "\n" + (output.err.empty() ? output.out : output.err));
 }
 
 fs::path find_program(const std::string& name) {

@@ -7,6 +7,7 @@
 
 #include "extension_utils/build_error.h"
 #include "extension_utils/files.h"
+#include "extension_utils/words.h"
 
 namespace opwright::extension_utils {
 namespace {
@@ -17,9 +18,8 @@ constexpr size_t kMaxNameBytes = 128;
 
 // Empty for a header.
 std::optional<Language> language_of(const fs::path& path) {
-  std::string extension = path.extension();
-  if (extension == ".c") return Language::kC;
-  for (char& c : extension) c = c >= 'A' && c <= 'Z' ? static_cast<char>(c - 'A' + 'a') : c;
+  if (path.extension() == ".c") return Language::kC;
+  const std::string extension = lower_case(path.extension());
   const auto is_one_of = [&](std::initializer_list<std::string_view> extensions) {
     return std::ranges::find(extensions, extension) != extensions.end();
   };
@@ -62,9 +62,10 @@ std::vector<Source> collect_sources(const BuildOptions& options, const Cache& ca
     if (language && seen.insert(fs::canonical(path)).second) sources.push_back({path, *language});
   }
   for (const InlineSource& source : options.inline_sources) {
+    const std::string name = options.name + (source.is_cuda ? ".cu" : ".cc");
+    const Artifact stored = cache.store({{name, source.text}});
     sources.push_back(
-        {cache.store_text(options.name + (source.is_cuda ? ".cu" : ".cc"), source.text),
-         source.is_cuda ? Language::kCuda : Language::kCxx, true});
+        {stored.path / name, source.is_cuda ? Language::kCuda : Language::kCxx, true, stored.hold});
   }
   if (sources.empty()) throw BuildError("module '" + options.name + "' has no source to compile");
   return sources;

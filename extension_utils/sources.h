@@ -12,6 +12,7 @@ struct Source {
   std::filesystem::path path;  // absolute
   Language language;
   bool is_inline = false;
+  Hold hold = {};
 };
 
 // Each file once, in the order given. Headers are left out, since the compiler reports those that

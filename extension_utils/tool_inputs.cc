@@ -25,6 +25,7 @@ std::string relative_to(const std::string& folder, const std::string& file) {
 struct Lookups {
   Names quoted;  // tried beside the file first
   Names probed;
+  Names absolute;
   bool has_computed_include = false;
 };
 
@@ -46,6 +47,7 @@ Lookups scan_lookups(std::string_view text) {
     }
     const std::string name(rest.substr(1, rest.find_first_of(">\"\n", 1) - 1));
     if (is_probe) lookups.probed.insert(name);
+    if (name.starts_with('/')) lookups.absolute.insert(name);
     if (rest.starts_with('"')) lookups.quoted.insert(name);
   }
   return lookups;
@@ -132,11 +134,12 @@ Words parse_depfile(std::string_view text) {
 
 Dependencies compile_inputs(const Words& files, const Words& search_path, const Words& forced) {
   Names roots(search_path.begin(), search_path.end());
-  // Compilers shorten the paths of system headers, so both spellings are tried.
-  Names spellings = roots;
-  for (const std::string& root : search_path) {
+  // GCC reports a system header by its real path, where that is the shorter.
+  std::multimap<std::string, std::string> real_folders;
+  for (const std::string& root : roots) {
     std::error_code ignored;
-    spellings.insert(fs::weakly_canonical(root, ignored));
+    const std::string real = fs::weakly_canonical(root, ignored);
+    if (real != root && real + "/" != root) real_folders.emplace(real, root);
   }
   Dependencies dependencies;
   Watches watches;
@@ -146,11 +149,22 @@ Dependencies compile_inputs(const Words& files, const Words& search_path, const 
   Names names;
   for (const std::string& file : files) {
     dependencies.push_back({file});
-    for (const std::string& root : spellings) names.insert(relative_to(root, file));
+    for (const std::string& root : search_path) names.insert(relative_to(root, file));
+    for (const auto& [real, root] : real_folders) {
+      // The file would stay as it is if a link on the way came to point elsewhere.
+      if (const std::string name = relative_to(real, file); !name.empty()) {
+        names.insert(name);
+        watches.add(root, ".");
+      }
+    }
     Lookups lookups = scan_lookups(read_file(file).value_or(""));
     const std::string folder =
         file.find('/') == std::string::npos ? "." : fs::path(file).parent_path();
     for (const std::string& name : lookups.quoted) watches.add(folder, name);
+    for (const std::string& name : lookups.absolute) {
+      // The second slash keeps the name from moving with a folder that holds it.
+      if (std::ranges::count(files, name) != 0) dependencies.push_back({'/' + name});
+    }
     if (lookups.has_computed_include) roots.insert(folder);
     names.merge(lookups.probed);
   }

@@ -16,6 +16,9 @@ Words environment_words(const char* name);
 // The non-empty parts between any of the separators.
 Words split(std::string_view text, std::string_view separators);
 
+// Of ASCII letters only.
+std::string lower_case(std::string text);
+
 // Quoted so that it can be pasted into a shell.
 std::string spell_command(const Words& command);
 

@@ -1,4 +1,5 @@
 # One op library for each instruction set. Only *.simd.cc files are compiled for each.
+set(CMAKE_CXX_STANDARD 17)
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cc)
 file(GLOB_RECURSE simd_sources CONFIGURE_DEPENDS *.simd.cc)
 file(GLOB reference_sources CONFIGURE_DEPENDS reference/*.cc)
@@ -11,15 +12,15 @@ target_include_directories(opwright_ops_portable PRIVATE "${PROJECT_SOURCE_DIR}"
 set_source_files_properties(${reference_sources} PROPERTIES COMPILE_OPTIONS $<$<CONFIG:Release>:-O1>)
 
 foreach(set IN LISTS OPWRIGHT_INSTRUCTION_SETS)
-  opwright_add_op_library(opwright_ops_${set} ${simd_sources})
+  opwright_add_ops(opwright_ops_${set} ${simd_sources})
   target_include_directories(opwright_ops_${set} PRIVATE "${PROJECT_SOURCE_DIR}")
-  target_link_libraries(opwright_ops_${set} PRIVATE opwright_ops_portable Eigen3::Eigen)
+  target_link_libraries(opwright_ops_${set} PRIVATE opwright_ops_portable)
   target_compile_options(opwright_ops_${set} PRIVATE ${OPWRIGHT_FLAGS_${set}})
   install(TARGETS opwright_ops_${set} LIBRARY DESTINATION lib)
 endforeach()
 
 # Paddle's functions call the built-ins, so one library serves every instruction set.
-opwright_add_op_library(opwright_paddle_api ${paddle_sources} layout.cc)
+opwright_add_ops(opwright_paddle_api ${paddle_sources} layout.cc)
 target_include_directories(opwright_paddle_api PRIVATE "${PROJECT_SOURCE_DIR}")
 target_compile_options(opwright_paddle_api PRIVATE $<$<CONFIG:Release>:-O1>)
 install(TARGETS opwright_paddle_api LIBRARY DESTINATION lib)

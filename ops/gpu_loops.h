@@ -22,9 +22,10 @@ struct ListedLoop : OwGpuLoop {
 
 }  // namespace opwright::detail
 
-#define OW_GPU_LOOP_NUMBERED(number, ...)                           \
-  namespace opwright::detail {                                      \
-  static const ListedLoop<__VA_ARGS__> loop_##number(#__VA_ARGS__); \
+#define OW_GPU_LOOP_NUMBERED(number, name, ...)             \
+  namespace opwright::detail {                              \
+  static const ListedLoop<__VA_ARGS__> loop_##number(name); \
   }
 #define OW_GPU_LOOP_EXPANDED(number, ...) OW_GPU_LOOP_NUMBERED(number, __VA_ARGS__)
+// Takes the name to list it by, and then its type.
 #define OW_GPU_LOOP(...) OW_GPU_LOOP_EXPANDED(__COUNTER__, __VA_ARGS__)

@@ -4,6 +4,8 @@ list(REMOVE_ITEM sources ${simd_sources})
 list(FILTER sources EXCLUDE REGEX "_main\\.cc$|/simulator/linked/")
 
 add_library(opwright SHARED ${sources})
+add_library(opwright::opwright ALIAS opwright)
+target_compile_features(opwright PUBLIC cxx_std_20)
 target_include_directories(opwright PUBLIC "${PROJECT_SOURCE_DIR}")
 target_link_libraries(opwright PUBLIC opwright_headers
                       PRIVATE opwright_extension_utils Boost::context Threads::Threads ${CMAKE_DL_LIBS})
@@ -35,7 +37,9 @@ file(GLOB linked_sources CONFIGURE_DEPENDS devices/simulator/linked/*.cc)
 add_library(opwright_simulated STATIC ${linked_sources})
 opwright_configure_ops(opwright_simulated)
 target_link_libraries(opwright_simulated PRIVATE Boost::headers)
-set_target_properties(opwright_simulated PROPERTIES
+# It defines the functions that a sanitizer would call.
+target_compile_options(opwright_simulated PRIVATE $<$<BOOL:${OPWRIGHT_SANITIZE}>:-fno-sanitize=all>)
+set_target_properties(opwright_simulated PROPERTIES CXX_STANDARD 17
                       ARCHIVE_OUTPUT_DIRECTORY "${CMAKE_LIBRARY_OUTPUT_DIRECTORY}")
 
 install(TARGETS opwright opwright_worker opwright_simulated

@@ -6,6 +6,7 @@
 namespace opwright::python {
 
 void bind_schema(py::module_& module);
+void bind_building(py::module_& module);
 void bind_loading(py::module_& module);
 void bind_comparison(py::module_& module);
 void bind_checking(py::module_& module);

@@ -1,9 +1,9 @@
 #include <pybind11/stl.h>
 #include <pybind11/stl/filesystem.h>
 
-#include "extension_utils/cache.h"
 #include "extension_utils/words.h"
 #include "python/bindings/bindings.h"
+#include "python/bindings/building.h"
 #include "python/bindings/errors.h"
 #include "python/bindings/gil.h"
 #include "python/bindings/op_object.h"
@@ -13,19 +13,13 @@
 #include "sdk/core/errors.h"
 #include "sdk/core/host_copies.h"
 #include "sdk/core/thread_pool.h"
-#include "sdk/jit/linked_libraries.h"
-#include "sdk/jit/load.h"
+#include "sdk/jit/parcel.h"
 #include "sdk/jit/toolchain.h"
 
 namespace opwright::python {
 namespace {
 
 namespace fs = std::filesystem;
-using extension_utils::Paths;
-using extension_utils::Words;
-
-// pybind11 would make a pathlib.Path, and importing that costs more than a cached load.
-py::str spell(const fs::path& path) { return owned(PyUnicode_DecodeFSDefault(path.c_str())); }
 
 py::dict ops_of(const sdk::Library& library) {
   py::dict ops;
@@ -33,47 +27,39 @@ py::dict ops_of(const sdk::Library& library) {
   return ops;
 }
 
-py::tuple build(const std::string& name, const Paths& sources,
-                const std::vector<std::pair<std::string, bool>>& inline_sources,
-                const Words& cxx_flags, const Words& cuda_flags, const Words& link_flags,
-                const std::map<std::string, Words>& compile_args, const Paths& include_paths,
-                const Paths& library_paths, const Paths& dependencies, const Words& cuda_archs,
-                const fs::path& cache_directory, bool as_paddle, const py::object& log) {
-  sdk::BuildOptions options{.name = name,
-                            .sources = sources,
-                            .cxx_flags = cxx_flags,
-                            .cuda_flags = cuda_flags,
-                            .link_flags = link_flags,
-                            .compile_args = compile_args,
-                            .include_paths = include_paths,
-                            .library_paths = library_paths,
-                            .dependencies = dependencies,
-                            .cuda_archs = cuda_archs,
-                            .cache_directory = cache_directory,
-                            .as_paddle = as_paddle};
-  for (const auto& [text, is_cuda] : inline_sources)
-    options.inline_sources.push_back({text, is_cuda});
-  if (!log.is_none()) {
-    options.log = [&](const std::string& command) {
-      const py::gil_scoped_acquire gil;
-      log(decode(command));
-    };
-  }
+py::tuple load(const py::dict& settings) {
+  const sdk::BuildOptions options = build_options_from(settings);
   sdk::BuildResult result;
-  without_gil([&] { result = sdk::build(options); });
-  sdk::check_linked_libraries(result);
-  return py::make_tuple(spell(result.library), decode(result.warnings),
+  const sdk::Library* library = nullptr;
+  without_gil([&] { library = &sdk::load(options, &result); });
+  return py::make_tuple(spell(result.library), ops_of(*library), decode(result.warnings),
                         decode(extension_utils::spell_command(result.compiler)));
+}
+
+py::tuple unpack(std::string_view parcel) {
+  const sdk::Library* library = nullptr;
+  without_gil([&] { library = &sdk::unpack(parcel, signal_check()); });
+  return py::make_tuple(spell(library->path()), ops_of(*library));
+}
+
+void bind_parcels(py::module_& module) {
+  module.def("unpack", unpack);
+  module.def("pack", [](const sdk::Schema& schema) {
+    std::string parcel;
+    without_gil([&] { parcel = sdk::pack(*schema.library); });
+    return py::bytes(parcel);
+  });
+  module.def("library_id", [](const sdk::Schema& schema) {
+    return sdk::is_built_in(*schema.library) ? 0 : reinterpret_cast<uintptr_t>(schema.library);
+  });
 }
 
 }  // namespace
 
 void bind_loading(py::module_& module) {
   using namespace pybind11::literals;
-  module.def("build", build, "name"_a, py::kw_only(), "sources"_a, "inline_sources"_a,
-             "cxx_flags"_a, "cuda_flags"_a, "link_flags"_a, "compile_args"_a, "include_paths"_a,
-             "library_paths"_a, "dependencies"_a, "cuda_archs"_a, "cache_directory"_a,
-             "as_paddle"_a, "log"_a);
+  bind_parcels(module);
+  module.def("load", load);
   module.def("load_library", [](const fs::path& file) { return ops_of(sdk::load_library(file)); });
   module.def("builtin_ops", [] { return ops_of(sdk::builtins()); });
   module.def("include_paths", [] {
@@ -81,8 +67,6 @@ void bind_loading(py::module_& module) {
     for (const fs::path& folder : sdk::include_paths()) folders.append(spell(folder));
     return folders;
   });
-  module.def("default_cache_directory",
-             [] { return spell(extension_utils::default_cache_directory()); });
   module.def("has_backend", sdk::has_backend, "device"_a, "backend"_a,
              "Whether this device can run kernels with this backend here.");
   module.def("current_backend", [](const std::string& device) {

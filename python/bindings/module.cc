@@ -18,6 +18,7 @@ PYBIND11_MODULE(_native, module) {
   init_arrays();
   init_op_type(module);
   bind_schema(module);
+  bind_building(module);
   bind_loading(module);
   bind_comparison(module);
   bind_checking(module);

@@ -73,6 +73,12 @@ void declare(const py::object& object, const std::vector<std::string>& written,
 // An op has no state of a call's, so a copy of a model that holds one can share it.
 PyObject* itself(PyObject* self, PyObject* /*memo*/) { return Py_NewRef(self); }
 
+PyObject* reduce(PyObject* self, PyObject* /*unused*/) {
+  return translated([&] {
+    return py::module_::import("opwright._pickling").attr("reduce_op")(py::handle(self));
+  });
+}
+
 void destroy(PyObject* self) {
   PyTypeObject* const type = Py_TYPE(self);
   PyObject_ClearWeakRefs(self);
@@ -101,6 +107,7 @@ PyMethodDef methods[] = {{"infer_shape", method(infer_method<true>), METH_FASTCA
                           "The outputs' shapes, given a shape for each input, and the attrs."},
                          {"infer_dtype", method(infer_method<false>), METH_FASTCALL | METH_KEYWORDS,
                           "The outputs' dtypes, given a dtype for each input, and the attrs."},
+                         {"__reduce__", reduce, METH_NOARGS, nullptr},
                          {"__copy__", itself, METH_NOARGS, nullptr},
                          {"__deepcopy__", itself, METH_O, nullptr},
                          {}};

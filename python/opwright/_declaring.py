@@ -40,7 +40,13 @@ def declare(
     if not all(isinstance(name, str) for name in written):
         raise TypeError("mutates must be the names of inputs")
 
-    facts = {"reference": reference, "infer_shape": functions[0], "infer_dtype": functions[1]}
+    facts: dict[str, object] = {
+        "reference": reference,
+        "infer_shape": functions[0],
+        "infer_dtype": functions[1],
+    }
+    if written and isinstance(op, Op):
+        facts["mutates"] = sorted({*written, *(_native.declared(op, "mutates") or [])})
     _native.declare(op, written, {key: fact for key, fact in facts.items() if fact is not None})
     if plans := sys.modules.get("opwright._frameworks.plans"):
         plans.plan_of.cache_clear()

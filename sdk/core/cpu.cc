@@ -1,12 +1,8 @@
 #include "sdk/core/cpu.h"
 
-#include <sched.h>
-
 #include <algorithm>
 #include <array>
 #include <cstdlib>
-#include <fstream>
-#include <thread>
 
 #include "sdk/core/errors.h"
 #include "sdk/core/text.h"
@@ -135,20 +131,6 @@ bool cpu_has(std::string_view feature) {
 const std::string& cpu_identity() {
   static const std::string identity = join(cpu_words(), [](uint64_t word) { return concat(word); });
   return identity;
-}
-
-int usable_cores() {
-  cpu_set_t affinity;
-  int64_t cores = sched_getaffinity(0, sizeof affinity, &affinity) == 0
-                      ? CPU_COUNT(&affinity)
-                      : static_cast<int>(std::thread::hardware_concurrency());
-  // With no quota the file starts with "max", which fails to read as a number.
-  int64_t quota = 0;
-  int64_t period = 0;
-  if (std::ifstream("/sys/fs/cgroup/cpu.max") >> quota >> period && period > 0) {
-    cores = std::min(cores, (quota + period - 1) / period);
-  }
-  return static_cast<int>(std::max<int64_t>(cores, 1));
 }
 
 InstructionSet instruction_set() {

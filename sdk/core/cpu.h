@@ -13,9 +13,6 @@ bool cpu_has(std::string_view feature);
 // Differs between any two CPUs for which `-march=native` could mean different things.
 const std::string& cpu_identity();
 
-// The cores that this process may use, given its affinity and its cgroup's quota.
-int usable_cores();
-
 // Each level includes the one before. On aarch64 the baseline is NEON.
 enum class InstructionSet : uint8_t { kBaseline, kAvx2, kAvx512 };
 

@@ -7,6 +7,8 @@
 #include "sdk/core/errors.h"
 #include "sdk/core/gpu.h"
 #include "sdk/core/gpu_engines.h"
+#include "sdk/core/gpu_loops.h"
+#include "sdk/core/host_copies.h"
 #include "sdk/core/tensor_impl.h"
 
 // The driver does whatever it can, since any other copy needs a kernel, and so a compiler.
@@ -80,7 +82,13 @@ void copy_with_kernel(const Tensor& to, const Tensor& from) {
   const Tensor source = casts ? from : as_bits(from);
   OwTensor* const input = source.handle();
   const int32_t dtypes[] = {output.header().dtype, output.header().dtype};
-  launch_elementwise(cast_job(&input, dtypes), output.header());
+  try {
+    launch_elementwise(cast_job(&input, dtypes), output.header());
+  } catch (const NoGpuLoop&) {
+    if (!casts) throw;
+    say_it_runs_on_cpu("cast");
+    copy_with_gpu(to, download(from).cast(to.dtype()));
+  }
 }
 
 void upload(const GpuScope& scope, const Tensor& to, const Tensor& from) {

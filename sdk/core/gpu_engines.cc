@@ -70,7 +70,8 @@ GpuLoop loop_for(const OwElementwise& map, Operands inputs, const OwReduction* r
   if (map.gpu != nullptr) return {nullptr, map.gpu};
   const GpuLoop loop = find_gpu_loop(map, inputs, reduction);
   const Context& context = current_context();
-  loop.library->note().gpu_targets.require_runs_on(context.cuda_backend, context.device.index);
+  if (loop.library != nullptr)
+    loop.library->note().gpu_targets.require_runs_on(context.cuda_backend, context.device.index);
   return loop;
 }
 
@@ -137,13 +138,18 @@ Tensor run_elementwise_on_gpu(const OwElementwise& given) {
   const Shape shape = broadcast_shape(job);
   const OwTensor& lead = *input_on_gpu(job);
   const GpuScope scope(lead);
-  if (!runs_on_gpu(job)) {
+  const auto on_cpu = [&] {
     const PreparedInputs copies = inputs_for_cpu(job);
     job.inputs = copies.handles();
     return run_elementwise(job).to(Place(lead.device));
-  }
+  };
+  if (!runs_on_gpu(job)) return on_cpu();
   Tensor output = allocate_elementwise_output(job, shape, Place(lead.device));
-  launch_elementwise(job, output.header());
+  try {
+    launch_elementwise(job, output.header());
+  } catch (const NoGpuLoop&) {
+    output.copy_(on_cpu());
+  }
   return output;
 }
 
@@ -154,15 +160,20 @@ Tensor run_reduction_on_gpu(const OwReduction& given) {
   const Shape shape = broadcast_shape(map);
   const OwTensor& lead = *input_on_gpu(map);
   const GpuScope scope(lead);
-  if (map.gpu == nullptr && (job.gpu_type == nullptr || !runs_on_gpu(map))) {
+  const auto on_cpu = [&] {
     const PreparedInputs copies = inputs_for_cpu(map);
     map.inputs = copies.handles();
     return run_reduction(job).to(Place(lead.device));
-  }
+  };
+  if (map.gpu == nullptr && (job.gpu_type == nullptr || !runs_on_gpu(map))) return on_cpu();
   if (std::ranges::find(shape, 0) != shape.end()) return identities(job, shape, Place(lead.device));
   Tensor states = allocate_tensor(reduced_shape(shape, job.axes, true), DataType{job.state_dtype},
                                   Place(lead.device));
-  fold(job, map, shape, states);
+  try {
+    fold(job, map, shape, states);
+  } catch (const NoGpuLoop&) {
+    return on_cpu();
+  }
   states.reshape(reduced_shape(shape, job.axes, job.keep_dims != 0));
   return states;
 }

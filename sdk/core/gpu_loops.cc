@@ -18,6 +18,7 @@ constexpr const char* kTypeNames[] = {"",        "bool",     "uint8_t",   "int8_
 
 struct Key {
   Backend backend;
+  int device;
   uintptr_t functor;
   uintptr_t reducer;
   std::array<int8_t, size_t{2} * kMaxOperands> dtypes;
@@ -36,7 +37,7 @@ std::string type_in(std::string_view spelling) {
   return std::string(spelling.substr(begin, spelling.rfind(']') - begin));
 }
 
-std::string source_for(const OwElementwise& map, Operands inputs, const OwReduction* reduction) {
+std::string type_for(const OwElementwise& map, Operands inputs, const OwReduction* reduction) {
   const char* const output = kTypeNames[map.dtypes[0]];
   std::string terms =
       map.gpu_type != nullptr ? "GpuMap<" + type_in(map.gpu_type) : concat("GpuCast<", output);
@@ -44,14 +45,14 @@ std::string source_for(const OwElementwise& map, Operands inputs, const OwReduct
     terms += concat(", GpuOperand<", kTypeNames[inputs[i]->dtype], ", ",
                     kTypeNames[map.dtypes[i + 1]], ">");
   }
-  return concat("#include \"ops/gpu_loops.h\"\nOW_GPU_LOOP(",
-                reduction != nullptr
-                    ? concat("GpuReduction<", terms, ">, ", type_in(reduction->gpu_type), ">")
-                    : concat("GpuElementwise<", terms, ">, GpuOperand<", output, ">>"),
-                ")\n");
+  return reduction != nullptr
+             ? concat("GpuReduction<", terms, ">, ", type_in(reduction->gpu_type), ">")
+             : concat("GpuElementwise<", terms, ">, GpuOperand<", output, ">>");
 }
 
-const Library& build(const std::string& source) {
+thread_local LoopTypes* recorded = nullptr;
+
+GpuLoop provide(const std::string& type) {
   struct Notice {
     Notice() { tell(true); }
     ~Notice() { tell(false); }
@@ -59,17 +60,34 @@ const Library& build(const std::string& source) {
       if (on_gpu_loop_build != nullptr) on_gpu_loop_build(is_starting);
     }
   } const notice;
-  return build_gpu_loop(source);
+  return provide_gpu_loop(type);
 }
 
 }  // namespace
 
-const Library& (*build_gpu_loop)(const std::string&) = nullptr;
+GpuLoop (*provide_gpu_loop)(const std::string&) = nullptr;
 void (*on_gpu_loop_build)(bool) = nullptr;
 
+LoopTypes record_gpu_loops(const std::function<void()>& work) {
+  struct Recording {
+    LoopTypes types;
+    Recording() { recorded = &types; }
+    ~Recording() { recorded = nullptr; }
+  } recording;
+  work();
+  return std::move(recording.types);
+}
+
+bool is_recording_gpu_loops() { return recorded != nullptr; }
+
 GpuLoop find_gpu_loop(const OwElementwise& map, Operands inputs, const OwReduction* reduction) {
+  if (recorded != nullptr) {
+    recorded->insert(type_for(map, inputs, reduction));
+    return {nullptr, [](const OwGpuPlan* /*plan*/) {}};
+  }
   static auto* const known = new Known;
   Key key{current_context().cuda_backend,
+          current_context().device.index,
           reinterpret_cast<uintptr_t>(map.gpu_type),
           reinterpret_cast<uintptr_t>(reduction != nullptr ? reduction->gpu_type : nullptr),
           {static_cast<int8_t>(map.dtypes[0])}};
@@ -82,9 +100,9 @@ GpuLoop find_gpu_loop(const OwElementwise& map, Operands inputs, const OwReducti
     if (const auto found = known->loops.find(key); found != known->loops.end())
       return found->second;
   }
-  const Library& library = build(source_for(map, inputs, reduction));
+  const GpuLoop loop = provide(type_for(map, inputs, reduction));
   const std::scoped_lock lock(known->mutex);
-  return known->loops[key] = {&library, library.description().gpu_loops->launch};
+  return known->loops[key] = loop;
 }
 
 }  // namespace opwright::sdk

@@ -24,8 +24,18 @@ void GpuTargets::add(std::string_view name) {
                                                        : number / 10 * 10 + 9});
 }
 
+bool GpuTargets::runs_on(Backend backend, int index) const {
+  if (empty()) return true;
+  if (is_simulated_ != (backend == Backend::kCudaSimulator)) return false;
+  const int capability = gpu_of(backend).devices()[index].capability;
+  const auto fits = [&](Range range) {
+    return range.lowest <= capability && capability <= range.highest;
+  };
+  return capabilities_.empty() || std::ranges::any_of(capabilities_, fits);
+}
+
 void GpuTargets::require_runs_on(Backend backend, int index) const {
-  if (empty()) return;
+  if (runs_on(backend, index)) return;
   if (is_simulated_ != (backend == Backend::kCudaSimulator)) {
     fail(OW_ERROR_RUNTIME,
          is_simulated_
@@ -34,10 +44,6 @@ void GpuTargets::require_runs_on(Backend backend, int index) const {
          "; load it and place them under one backend, with use_backend or OPWRIGHT_BACKEND");
   }
   const Gpu::Description& device = gpu_of(backend).devices()[index];
-  const auto fits = [&](Range range) {
-    return range.lowest <= device.capability && device.capability <= range.highest;
-  };
-  if (capabilities_.empty() || std::ranges::any_of(capabilities_, fits)) return;
   std::set<std::string> known = names_;
   known.erase("any");
   fail(OW_ERROR_RUNTIME, "its library was built for ", join(known, std::identity()), ", but ",

@@ -18,6 +18,7 @@ class GpuTargets {
   bool is_simulated() const { return is_simulated_; }
   const std::set<std::string>& names() const { return names_; }
 
+  bool runs_on(Backend backend, int index) const;
   // Throws, with the setting to change, unless the code runs on that device.
   void require_runs_on(Backend backend, int index) const;
 

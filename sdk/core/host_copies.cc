@@ -6,6 +6,7 @@
 
 #include "sdk/core/arguments.h"
 #include "sdk/core/fork_safe_mutex.h"
+#include "sdk/core/gpu_loops.h"
 #include "sdk/core/overlap.h"
 #include "sdk/core/tensor_impl.h"
 
@@ -56,6 +57,7 @@ void say_it_runs_on_cpu(const std::string& name) {
     ForkSafeMutex<Said> mutex;
     std::set<std::string> names;
   };
+  if (is_recording_gpu_loops()) return;
   static auto* const said = new Said;
   if (!(std::scoped_lock(said->mutex), said->names.insert(name).second)) return;
   warn(name + " has no CUDA kernel for this call, so it runs on the CPU, with copies both ways");

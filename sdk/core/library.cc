@@ -42,8 +42,9 @@ void order_parts(Parts& parts) {
 
 }  // namespace
 
-Library::Library(std::filesystem::path path, LibraryNote note, const OwLibrary& description)
-    : path_(std::move(path)), note_(std::move(note)), description_(&description) {
+Library::Library(std::filesystem::path path, std::string_view file, LibraryNote note,
+                 const OwLibrary& description)
+    : path_(std::move(path)), file_(file), note_(std::move(note)), description_(&description) {
   std::map<std::string, std::map<int, Parts>> declared;
   for (const OwOp* op = description.ops; op != nullptr; op = op->next) {
     declared[op->name][op->grad_order].push_back(op);

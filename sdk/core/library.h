@@ -16,9 +16,12 @@ class Library {
   using Ops = std::map<std::string, Op, std::less<>>;
 
   // Throws if an op is declared twice or unsoundly.
-  Library(std::filesystem::path path, LibraryNote note, const OwLibrary& description);
+  Library(std::filesystem::path path, std::string_view file, LibraryNote note,
+          const OwLibrary& description);
 
   const std::filesystem::path& path() const { return path_; }
+  // The bytes of its file, even if that has since been replaced.
+  std::string_view file() const { return file_; }
   const LibraryNote& note() const { return note_; }
   const Ops& ops() const { return ops_; }
   // Its code and constants, as they were loaded. They tell it from others, even if its file is
@@ -32,6 +35,7 @@ class Library {
 
  private:
   std::filesystem::path path_;
+  std::string_view file_;
   LibraryNote note_;
   Ops ops_;
   const OwLibrary* description_;
@@ -39,5 +43,9 @@ class Library {
 
 // The same file gives the same Library; a new file at an old path gives a new one.
 const Library& load_library(const std::filesystem::path& file);
+std::vector<const Library*> loaded_libraries();
+
+// Whether that message of load_library() says so.
+bool needs_newer_libstdcxx(std::string_view refusal);
 
 }  // namespace opwright::sdk

@@ -1,63 +1,14 @@
 #include "sdk/core/library_note.h"
 
-#include <elf.h>
-
 #include <algorithm>
-#include <cstring>
-#include <fstream>
 #include <ranges>
 
+#include "sdk/core/elf_file.h"
 #include "sdk/core/errors.h"
 #include "sdk/core/text.h"
 
 namespace opwright::sdk {
 namespace {
-
-#ifdef __x86_64__
-constexpr int kMachine = EM_X86_64;
-#else
-constexpr int kMachine = EM_AARCH64;
-#endif
-
-class ElfFile {
- public:
-  explicit ElfFile(const std::filesystem::path& path)
-      : path_(path), stream_(path, std::ios::binary) {
-    if (!stream_) refuse(std::strerror(errno));
-    std::error_code error;
-    size_ = std::filesystem::file_size(path, error);
-    if (error) refuse(error.message());
-  }
-
-  [[noreturn]] void refuse(const std::string& reason) const {
-    fail(OW_ERROR_RUNTIME, "cannot load '", path_.native(), "' as an op library: ", reason);
-  }
-
-  bool holds(uint64_t offset, uint64_t bytes) const {
-    return offset <= size_ && bytes <= size_ - offset;
-  }
-
-  std::string read(uint64_t offset, uint64_t bytes) {
-    if (!holds(offset, bytes)) refuse("the file is truncated");
-    std::string data(bytes, '\0');
-    stream_.seekg(static_cast<std::streamoff>(offset));
-    if (!stream_.read(data.data(), static_cast<std::streamsize>(bytes)))
-      refuse("reading it failed");
-    return data;
-  }
-
- private:
-  const std::filesystem::path& path_;
-  std::ifstream stream_;
-  uint64_t size_ = 0;
-};
-
-template <typename Record>
-Record record_at(std::string_view bytes, size_t offset = 0) {
-  Record record{};
-  bytes.copy(reinterpret_cast<char*>(&record), sizeof record, offset);
-  return record;
-}
 
 template <typename Visit>
 void for_each_part(std::string_view text, char separator, const Visit& visit) {
@@ -114,11 +65,7 @@ void merge_notes(std::string_view segment, size_t alignment, LibraryNote& note) 
 
 LibraryNote read_library_note(const std::filesystem::path& file) {
   ElfFile elf(file);
-  if (!elf.holds(0, SELFMAG) || elf.read(0, SELFMAG) != ELFMAG) elf.refuse("it is no ELF file");
-  const auto header = record_at<Elf64_Ehdr>(elf.read(0, sizeof(Elf64_Ehdr)));
-  if (header.e_ident[EI_CLASS] != ELFCLASS64 || header.e_machine != kMachine) {
-    elf.refuse("it was built for another CPU architecture");
-  }
+  const Elf64_Ehdr& header = elf.header();
   if (header.e_type != ET_DYN) elf.refuse("it is no shared library");
 
   LibraryNote note;

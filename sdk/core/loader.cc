@@ -1,7 +1,11 @@
 // Vets a file, opens it, and remembers it.
 #include <cxxabi.h>
 #include <dlfcn.h>
+#include <fcntl.h>
+#include <sys/file.h>
+#include <sys/mman.h>
 #include <sys/stat.h>
+#include <unistd.h>
 
 #include <cfenv>
 #include <cstring>
@@ -39,6 +43,11 @@ void check_note(const fs::path& file, const LibraryNote& note) {
 std::string explain_dlopen_failure() {
   constexpr std::string_view kUndefined = "undefined symbol: ";
   std::string message = dlerror();
+  if (needs_newer_libstdcxx(message)) {
+    return message +
+           ". The libstdc++ that this process has loaded is older than the compiler's; upgrade it "
+           "(under conda, the package libstdcxx-ng), or link the ops with -static-libstdc++";
+  }
   const size_t at = message.find(kUndefined);
   if (at == std::string::npos) return message;
   const std::string symbol = message.substr(at + kUndefined.size());
@@ -48,6 +57,18 @@ std::string explain_dlopen_failure() {
       std::free);
   return concat(readable ? readable.get() : symbol.c_str(),
                 " is declared but not defined; add the source or library that defines it");
+}
+
+// The mapping lasts, and with it a lock that keeps the cache from evicting the file.
+std::string_view map_for_good(const fs::path& file, size_t bytes) {
+  const int descriptor = open(file.c_str(), O_RDONLY | O_CLOEXEC);
+  if (descriptor < 0) refuse(file, std::strerror(errno));
+  flock(descriptor, LOCK_SH | LOCK_NB);
+  const void* const start = mmap(nullptr, bytes, PROT_READ, MAP_PRIVATE, descriptor, 0);
+  const int error = errno;
+  close(descriptor);
+  if (start == MAP_FAILED) refuse(file, std::strerror(error));
+  return {static_cast<const char*>(start), bytes};
 }
 
 class Loader {
@@ -63,26 +84,36 @@ class Loader {
       LibraryNote note = read_library_note(file);
       check_note(file, note);
       const OwLibrary& description = open(file);
+      const std::string_view bytes = map_for_good(file, status.st_size);
       known =
           opened_
-              .emplace(identity,
-                       Opened{status.st_size, std::move(note), &description, description.ops, {}})
+              .emplace(identity, Opened{bytes, std::move(note), &description, description.ops, {}})
               .first;
     }
     Opened& opened = known->second;
     // Overwriting a mapped file resets the library's variables to their values on disk.
-    if (opened.bytes != status.st_size || opened.description->ops != opened.ops) {
+    if (std::ssize(opened.bytes) != status.st_size || opened.description->ops != opened.ops) {
       refuse(file,
              "it was changed in place while loaded; restart the process, and in future "
              "replace a library by renaming a new file over it");
     }
-    if (!opened.library) opened.library.emplace(file, opened.note, *opened.description);
+    if (!opened.library)
+      opened.library.emplace(file, opened.bytes, opened.note, *opened.description);
     return *opened.library;
+  }
+
+  std::vector<const Library*> all() {
+    const std::scoped_lock lock(mutex_);
+    std::vector<const Library*> libraries;
+    for (const auto& [identity, opened] : opened_) {
+      if (opened.library) libraries.push_back(&*opened.library);
+    }
+    return libraries;
   }
 
  private:
   struct Opened {
-    int64_t bytes;
+    std::string_view bytes;
     LibraryNote note;
     const OwLibrary* description;
     const OwOp* ops;
@@ -112,13 +143,24 @@ class Loader {
   std::map<fs::path, int> loads_of_;
 };
 
+Loader& loader() {
+  static auto* const only = new Loader;  // Ops stay callable during exit.
+  return *only;
+}
+
 }  // namespace
 
+bool needs_newer_libstdcxx(std::string_view refusal) {
+  return refusal.find("`GLIBCXX_") != std::string_view::npos ||
+         refusal.find("`CXXABI_") != std::string_view::npos;
+}
+
+std::vector<const Library*> loaded_libraries() { return loader().all(); }
+
 const Library& load_library(const fs::path& file) {
-  static auto* const loader = new Loader;  // Ops stay callable during exit.
   apply_backend_setting();
   if (file.empty()) refuse(file, "the path is empty");
-  return loader->load(fs::absolute(file));
+  return loader().load(fs::absolute(file));
 }
 
 }  // namespace opwright::sdk

@@ -15,8 +15,8 @@
 #include <vector>
 
 #include "sdk/core/context.h"
-#include "sdk/core/cpu.h"
 #include "sdk/core/errors.h"
+#include "sdk/core/resources.h"
 
 namespace opwright::sdk {
 namespace {

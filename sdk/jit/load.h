@@ -13,11 +13,12 @@ using extension_utils::BuildResult;
 
 extension_utils::Host this_host();
 
-// For this machine's CPU, and the current backend of the cuda device.
+// For the current backend of the cuda device. A portable library with CUDA sources also holds the
+// loops of the built-ins that it calls.
 BuildResult build(const BuildOptions& options);
 
-// Prints the compiler's warnings to stderr.
-const Library& load(const BuildOptions& options);
+// Prints the compiler's warnings to stderr, unless `result` is given to receive them.
+const Library& load(const BuildOptions& options, BuildResult* result = nullptr);
 
 // The folders of our headers and Eigen's.
 extension_utils::Paths include_paths();

@@ -5,8 +5,8 @@ import pytest
 
 from support.projects import ROOT
 
-# The training examples run in the suites of their frameworks.
-FOLDERS = sorted(each for each in (ROOT / "examples").iterdir() if each.name != "training")
+# The training examples run in the suites of their frameworks, and CMake's in tests/shipping.
+FOLDERS = sorted(demo.parent for demo in ROOT.glob("examples/*/demo.py"))
 
 
 @pytest.mark.parametrize("folder", FOLDERS, ids=lambda p: p.name)

@@ -146,7 +146,7 @@ def test_warnings_are_shown():
             ["op.cc"],
             {"build_directory": "/dev/null/cache"},
             {},
-            "cannot create the folder '/dev/null",
+            "cannot create the cache folder '/dev/null",
         ),
         (["op.cc"], {}, {"CXX": "no-such-compiler"}, "CXX names 'no-such-compiler'"),
         (["op.cc"], {}, {"PATH": "/nowhere", "CXX": ""}, r"no C\+\+ compiler"),

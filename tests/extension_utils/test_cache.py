@@ -7,23 +7,9 @@ import time
 import pytest
 
 import opwright as ow
-from support.projects import constant_op, python_command, run_python
+from support.projects import constant_op, run_python
 
 USES_HEADER = constant_op("VALUE", prelude='#include "value.h"')
-
-
-@pytest.fixture
-def logged(project, monkeypatch):
-    monkeypatch.setenv("CXX", project.wrap_compiler())
-    return project
-
-
-def compiled(project):
-    return sorted(
-        run.split(" -c ")[1].split()[0].rsplit("/")[-1]
-        for run in project.take_runs()
-        if " -c " in run
-    )
 
 
 def test_an_edit_gives_the_new_code_and_a_revert_the_old(logged):
@@ -32,7 +18,7 @@ def test_an_edit_gives_the_new_code_and_a_revert_the_old(logged):
         logged.write("op.cc", constant_op(value))
         modules.append(logged.load("op.cc"))
     assert [module.answer() for module in modules] == [1, 2, 1]
-    assert compiled(logged) == ["op.cc", "op.cc"]
+    assert logged.take_compiled() == ["op.cc", "op.cc"]
 
 
 def test_a_header_edit_recompiles_only_the_files_that_read_it(logged):
@@ -41,10 +27,19 @@ def test_a_header_edit_recompiles_only_the_files_that_read_it(logged):
     logged.write("value.h", '#include "deep/inner.h"')
     logged.write("deep/inner.h", "#define VALUE 1")
     assert logged.load("op.cc", "other.cc").answer() == 1
-    assert compiled(logged) == ["op.cc", "other.cc"]
+    assert logged.take_compiled() == ["op.cc", "other.cc"]
     logged.write("deep/inner.h", "#define VALUE 2")
     assert logged.load("op.cc", "other.cc").answer() == 2
-    assert compiled(logged) == ["op.cc"]
+    assert logged.take_compiled() == ["op.cc"]
+
+
+def test_one_edit_in_twenty_files_recompiles_one(logged):
+    parts = [logged.write(f"part{i}.cc", f"int part{i}() {{ return 1; }}") for i in range(19)]
+    declared = "".join(f"int part{i}();" for i in range(19))
+    logged.write("op.cc", constant_op("+".join(f"part{i}()" for i in range(19)), prelude=declared))
+    assert (logged.load("op.cc", *parts).answer(), len(logged.take_compiled())) == (19, 20)
+    logged.write("part7.cc", "int part7() { return 2; }")
+    assert (logged.load("op.cc", *parts).answer(), logged.take_compiled()) == (20, ["part7.cc"])
 
 
 def test_loading_with_nothing_changed_starts_no_process(logged):
@@ -173,23 +168,13 @@ def test_a_failed_build_is_tried_again_with_no_source_change(project, monkeypatc
     assert not list(project.cache.glob("*/scratch/*"))
 
 
-def load_at_once(project, count):
-    script = "print(ow.load('ops', sys.argv[1], build_directory=sys.argv[2]).answer())"
-    command = python_command(script, project.root / "op.cc", project.cache)
-    options = {"stdout": subprocess.PIPE, "stderr": subprocess.STDOUT, "text": True}
-    return [
-        p.communicate(timeout=120)[0]
-        for p in [subprocess.Popen(command, **options) for _ in range(count)]
-    ]
-
-
 def test_simultaneous_loaders_share_one_build_or_all_get_the_diagnostic(logged):
     logged.write("op.cc", constant_op("undeclared_name"))
-    assert all("undeclared_name" in output for output in load_at_once(logged, 4))
+    assert all("undeclared_name" in output for output in logged.load_at_once(4, "op.cc"))
     logged.take_runs()
     logged.write("op.cc", constant_op(7))
-    assert [output.split()[-1] for output in load_at_once(logged, 4)] == ["7"] * 4
-    assert compiled(logged) == ["op.cc"]
+    assert [output.split()[-1] for output in logged.load_at_once(4, "op.cc")] == ["7"] * 4
+    assert logged.take_compiled() == ["op.cc"]
 
 
 def test_a_damaged_manifest_costs_only_a_rebuild(project):

@@ -24,12 +24,12 @@ PD_BUILD_OP(answer).Outputs({{"Out"}}).SetKernelFn(PD_KERNEL(F));
 
 def precompiled(cache):
     """The headers in the cache, once the program that makes them has ended."""
-    folder = os.open(cache / "v1/compilers", os.O_RDONLY)
+    folder = os.open(cache / "v2/compilers", os.O_RDONLY)
     try:
         for _ in range(1200):
             try:
                 fcntl.flock(folder, fcntl.LOCK_EX | fcntl.LOCK_NB)
-                return sorted(cache.glob("v1/precompiled/*"))
+                return sorted(cache.glob("v2/precompiled/*"))
             except BlockingIOError:
                 time.sleep(0.1)
     finally:
@@ -82,8 +82,8 @@ def test_the_cache_may_be_deleted_while_it_is_made(project):
     script = "print(ow.load('ops', sys.argv[1], build_directory=sys.argv[2]).answer())"
     assert run_python(script, source, project.cache) == "1.0"
     # The lock follows the folder, and tells when the program has ended.
-    (project.root / "kept/v1").mkdir(parents=True)
-    (project.cache / "v1/compilers").rename(project.root / "kept/v1/compilers")
+    (project.root / "kept/v2").mkdir(parents=True)
+    (project.cache / "v2/compilers").rename(project.root / "kept/v2/compilers")
     shutil.rmtree(project.cache)
     precompiled(project.root / "kept")
     assert not project.cache.exists()
@@ -91,7 +91,7 @@ def test_the_cache_may_be_deleted_while_it_is_made(project):
 
 def test_only_the_latest_few_are_kept(project):
     for age in range(1, 6):
-        os.utime(project.write(f"cache/v1/precompiled/{age}.gch", ""), (0, 1000 - age))
+        os.utime(project.write(f"cache/v2/precompiled/{age}.gch", ""), (0, 1000 - age))
     project.write("op.cc", op(1))
     project.load("op.cc")
     names = [path.stem.split("-")[0] for path in precompiled(project.cache)]

@@ -11,7 +11,7 @@ import numpy as np
 import pytest
 
 import opwright as ow
-from support.projects import constant_op, inline, needs_clang, run_python
+from support.projects import constant_op, inline, run_python
 
 STRING_OP = """
 #include <opwright/extension.h>
@@ -26,18 +26,41 @@ OW_BUILD_OP(length).Attrs({"text: std::string", "more: std::vector<std::string>"
 """
 
 
-@pytest.mark.parametrize("compiler", ["g++", pytest.param("clang++", marks=needs_clang)])
-@pytest.mark.parametrize(("standard", "string_abi"), [(17, 0), (20, 1)])
-def test_any_compiler_standard_and_string_abi_loads(
-    project, monkeypatch, compiler, standard, string_abi
-):
-    monkeypatch.setenv("CXX", compiler)
+def test_libraries_of_any_compiler_standard_and_string_abi_share_a_process(project, monkeypatch):
     project.write("op.cc", STRING_OP)
-    flags = [f"-std=c++{standard}", f"-D_GLIBCXX_USE_CXX11_ABI={string_abi}", "-Wall", "-Wextra"]
-    module = project.load("op.cc", extra_cxx_cflags=flags)
-    assert module.length("a" * 40, ["bc"]) == 42
-    with pytest.raises(ow.OpError, match="nothing after this"):
-        module.length("this", [])
+    modules = []
+    for compiler in filter(shutil.which, ["g++", "clang++"]):
+        monkeypatch.setenv("CXX", compiler)
+        for standard, abi in (17, 0), (20, 1):
+            flags = [f"-std=c++{standard}", f"-D_GLIBCXX_USE_CXX11_ABI={abi}", "-Wall", "-Wextra"]
+            modules.append(project.load("op.cc", extra_cxx_cflags=flags))
+    assert len({module.path for module in modules}) == len(modules) >= 2
+    for module in modules:
+        assert module.length("a" * 40, ["bc"]) == 42
+        with pytest.raises(ow.OpError, match="nothing after this"):
+            module.length("this", [])
+
+
+def test_ops_from_a_compiler_with_a_newer_libstdcxx_load_or_name_the_remedy(project, monkeypatch):
+    """This toolchain's C++ library has one function more than the one that is loaded."""
+    project.write("newer/new.cc", "int brand_new() { return 7; }")
+    project.write("newer/versions", "GLIBCXX_3.4.99 { global: *brand_new*; };")
+    commands = """
+        c++ -fPIC -c new.cc && ar rcs new.a new.o
+        c++ -shared -nostdlib new.o -Wl,-soname,libstdc++.so.6,--version-script=versions -o new.so
+        echo "GROUP($PWD/new.so)" > libstdc++.so
+        echo "GROUP($PWD/new.a $(c++ -print-file-name=libstdc++.a))" > libstdc++.a
+    """
+    subprocess.check_call(["sh", "-ec", commands], cwd=project.root / "newer")
+    monkeypatch.setenv("CXX", f"c++ -B{project.root}/newer")
+    project.write("op.cc", constant_op("brand_new()", prelude="int brand_new();"))
+    module = project.load("op.cc")
+    assert module.answer() == 7
+    (dynamic,) = (path for path in project.cache.glob("*/libraries/*") if str(path) != module.path)
+    with pytest.raises(
+        ow.OpError, match=r"libstdc\+\+\.so\.6: version `GLIBCXX_3.4.99.*-static-lib"
+    ):
+        ow.load_library(dynamic)
 
 
 def test_a_library_exports_one_symbol_and_needs_nothing_of_ours(kernels):

@@ -1,5 +1,7 @@
 #include <opwright/ops.h>
 
+#include <future>
+
 #include "extension_utils/files.h"
 #include "sdk/checking/compare.h"
 #include "sdk/core/builtins.h"
@@ -42,6 +44,30 @@ TEST_F(Jit, ABuildErrorHasTheCompilersOutput) {
   const BuildOptions options{
       .name = "bad", .inline_sources = {{"int x = oops;"}}, .cache_directory = cache.path()};
   EXPECT_THAT([&] { load(options); }, testing::ThrowsMessage<BuildError>(HasSubstr("oops")));
+}
+
+TEST_F(Jit, NothingIsBuiltAgainAfterOpwrightItselfHasMoved) {
+  const std::filesystem::path moved = cache.path() / "elsewhere";
+  std::filesystem::create_directory(moved);
+  std::filesystem::create_symlink(include_paths()[0], moved / "include");
+  extension_utils::Host host = this_host();
+  const BuildResult first = extension_utils::build(relu(), host);
+  host.runtime_directory = moved / "lib";
+  const BuildResult second = extension_utils::build(relu(), host);
+  EXPECT_EQ(second.commands_run, 0);
+  EXPECT_EQ(second.library, first.library);
+}
+
+TEST_F(Jit, ThreadsBuildLoadAndCallAtOnce) {
+  const Tensor x = subtract(counting({100'000}), 50'000);
+  std::vector<std::future<bool>> threads(8);
+  for (std::future<bool>& thread : threads) {
+    thread = std::async(std::launch::async, [&] {
+      return compare(load(relu()).op("custom_relu")(x).tensor(), opwright::relu(x), kExact)
+          .passed();
+    });
+  }
+  for (std::future<bool>& thread : threads) EXPECT_TRUE(thread.get());
 }
 
 TEST_F(Jit, ANativeBuildIsNotSharedWithAnotherCpu) {

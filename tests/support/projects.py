@@ -2,9 +2,11 @@
 
 import os
 import shutil
+import signal
 import subprocess
 import sys
 import textwrap
+import time
 from pathlib import Path
 
 import pytest
@@ -24,6 +26,20 @@ import opwright as ow
 def peak_kib():
     return int(open("/proc/self/status").read().split("VmHWM:")[1].split()[0])
 """
+
+
+# Its arguments are the cache, and then the sources.
+LOAD_AND_ANSWER = (
+    "module = ow.load('ops', sys.argv[2:], build_directory=sys.argv[1]); print(module.answer())"
+)
+
+
+def wait_until(condition):
+    for _ in range(6000):
+        if condition():
+            return
+        time.sleep(0.01)
+    raise TimeoutError
 
 
 def constant_op(value, name="answer", prelude=""):
@@ -74,6 +90,30 @@ class Project:
         sources = [self.root / name for name in names]
         return ow.load("ops", sources, **{"build_directory": self.cache} | options)
 
+    def start_loading(self, *names, cache=None, hold=False, **environment):
+        """A process that is about to load them, in a group of its own. `hold` waits for a line."""
+        script = f"print(flush=True); {'input(); ' * hold}{LOAD_AND_ANSWER}"
+        process = subprocess.Popen(
+            python_command(script, cache or self.cache, *(self.root / name for name in names)),
+            env=os.environ | environment,
+            stdin=subprocess.PIPE if hold else None,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.STDOUT,
+            text=True,
+            process_group=0,
+            # A shell makes its background jobs ignore Ctrl-C.
+            preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
+        )
+        os.read(process.stdout.fileno(), 1)
+        return process
+
+    def load_at_once(self, count, *names, **environment):
+        """What each process prints."""
+        loaders = [self.start_loading(*names, hold=True, **environment) for _ in range(count)]
+        for loader in loaders:
+            print(file=loader.stdin, flush=True)
+        return [loader.communicate(timeout=120)[0] for loader in loaders]
+
     def wrap_compiler(self, before="", after=""):
         """A compiler that logs each run, between two shell snippets."""
         script = self.write(
@@ -90,3 +130,8 @@ class Project:
         runs = log.read_text().splitlines() if log.exists() else []
         log.unlink(missing_ok=True)
         return runs
+
+    def take_compiled(self):
+        """The names of the sources among those."""
+        commands = [run.partition(" -c ")[2] for run in self.take_runs() if " -c " in run]
+        return sorted(command.split()[0].rsplit("/")[-1] for command in commands)

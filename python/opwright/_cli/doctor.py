@@ -1,7 +1,6 @@
 """Show the compilers, the CUDA toolkit and the GPUs that were found, and try a build with each."""
 
 import argparse
-import os
 import platform
 import tempfile
 import time
@@ -11,6 +10,7 @@ import numpy as np
 
 import opwright as ow
 from opwright import _native
+from opwright._cli.columns import show
 
 # Everything but CUDA's can be done without these.
 _OPTIONAL = "CUDA toolkit", "CUDA driver"
@@ -56,7 +56,7 @@ def run(given: argparse.Namespace) -> int:
 
 def _trial(device: str, runs: bool) -> str:
     # Inside the cache, so that this also shows whether libraries can be written and loaded there.
-    with tempfile.TemporaryDirectory(dir=_existing_cache()) as folder:
+    with tempfile.TemporaryDirectory(dir=ow.cpp_extension.get_build_directory()) as folder:
         start = time.monotonic()
         cpp, cuda = (_TRIAL, None) if device == "cpu" else (None, _TRIAL)
         module = ow.load_inline("trial", cpp, cuda, build_directory=folder)
@@ -69,12 +69,6 @@ def _trial(device: str, runs: bool) -> str:
     return f"{built}, and ran"
 
 
-def _existing_cache() -> str:
-    folder = ow.get_build_directory()
-    os.makedirs(folder, 0o700, exist_ok=True)
-    return folder
-
-
 def _attempt(topic: str, trial: Callable[[], str]) -> bool:
     try:
         _show(topic, trial())
@@ -85,6 +79,4 @@ def _attempt(topic: str, trial: Callable[[], str]) -> bool:
 
 
 def _show(topic: str, text: str, verdict: str = "") -> None:
-    lines = (f"{verdict}: {text}" if verdict else text).rstrip().splitlines()
-    for position, line in enumerate(lines):
-        print(f"{topic if position == 0 else '':18}{line}", flush=True)
+    show(topic, f"{verdict}: {text}" if verdict else text)

@@ -29,7 +29,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         "files",
         nargs="*",
         metavar="FILE",
-        help=f"sources, a built library, or a suite file (default: {DEFAULT_SUITE})",
+        help=f"sources, a library or wheel, or a suite file (default: {DEFAULT_SUITE})",
     )
     several: dict[str, Any] = {"action": "extend", "type": items, "default": []}
     add(
@@ -41,6 +41,13 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--ops", **several, metavar="NAMES", help="only these ops; * matches any text")
     add("--dtypes", **several, metavar="NAMES", help="only these dtypes")
     add("--attr", action="append", default=[], metavar="NAME=VALUE", help="an attr, for each op")
+    add_build_arguments(parser)
+    add("--device", help="where the ops run: cpu (the default), cuda or cuda:N")
+    add("--seed", type=int, help="of all inputs (default: 0)")
+
+
+def add_build_arguments(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument
     add("--cxx-flags", metavar="FLAGS", help="for the compiler, as in --cxx-flags='-O2 -DFAST'")
     add(
         "-I",
@@ -50,27 +57,25 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         metavar="FOLDER",
         help="a folder of headers",
     )
-    add("--device", help="where the ops run: cpu (the default), cuda or cuda:N")
-    add("--seed", type=int, help="of all inputs (default: 0)")
 
 
 def suite_for(given: argparse.Namespace, stored: Suite | None = None) -> Suite:
     """`stored` serves unless a suite file is named. Other files take the place of its own."""
-    suite = _suite_of(given.files, stored)
+    suite = suite_of(given.files, stored)
     suite.table |= {
         key: getattr(given, key) for key in ("seed", "device") if getattr(given, key) is not None
     }
-    _set_build_options(suite, given)
+    set_build_options(suite, given)
     _set_references(suite, given)
     _set_op_options(suite, given)
     suite.named_ops |= set(given.ops)
     return suite
 
 
-def _set_build_options(suite: Suite, given: argparse.Namespace) -> None:
+def set_build_options(suite: Suite, given: argparse.Namespace) -> None:
     table = suite.table
     if given.cxx_flags is not None:
-        table["cxx_flags"] = _words(table.get("cxx_flags")) + shlex.split(given.cxx_flags)
+        table["cxx_flags"] = words(table.get("cxx_flags")) + shlex.split(given.cxx_flags)
     if given.include_paths:
         own = table.get("include_paths", [])
         folders = [_as_seen_by(suite, folder) for folder in given.include_paths]
@@ -136,18 +141,18 @@ def checks_for(suite: Suite, given: argparse.Namespace) -> list[tuple[str, Check
 
 def words_for(given: argparse.Namespace) -> list[str]:
     """The arguments that a replay of one case needs again."""
-    words = [
+    needed = [
         *given.files,
         *(f"--against={pair}" for pair in given.against),
         *(f"-I{folder}" for folder in given.include_paths),
     ]
     for key in "cxx_flags", "device", "rtol", "atol", "timeout":
         if getattr(given, key) is not None:
-            words.append(f"--{key.replace('_', '-')}={getattr(given, key)}")
-    return words + ["--exact"] * bool(given.exact)
+            needed.append(f"--{key.replace('_', '-')}={getattr(given, key)}")
+    return needed + ["--exact"] * bool(given.exact)
 
 
-def _suite_of(files: list[str], stored: Suite | None) -> Suite:
+def suite_of(files: list[str], stored: Suite | None = None) -> Suite:
     if not files and stored is not None:
         return stored
     if not files and not Path(DEFAULT_SUITE).exists():
@@ -158,20 +163,25 @@ def _suite_of(files: list[str], stored: Suite | None) -> Suite:
     suffixes = [Path(file).suffix.lower() for file in files]
     if ".json" in suffixes:
         raise ValueError("a report is replayed with --load")
-    if len(files) > 1 and {".toml", ".so"} & set(suffixes):
-        raise ValueError("a suite file or a library must be the only file")
-    if suffixes == [".toml"]:
-        return Suite.read(Path(files[0]))
+    is_built = {".so", ".whl"} & set(suffixes)
+    if ".toml" in suffixes:
+        rest = list(files)
+        suite = Suite.read(Path(rest.pop(suffixes.index(".toml"))))
+        if rest and not is_built:
+            raise ValueError("a suite file must be the only file, or come with one library")
+        return suite_of(rest, suite)
+    if len(files) > 1 and is_built:
+        raise ValueError("a library must be the only file, or come with one suite file")
     suite = stored or Suite({}, Path(), "")
     suite.name = " ".join(files)
     paths = [_as_seen_by(suite, file) for file in files]
-    for key in building.KEYS if suffixes == [".so"] else ["library"]:
+    for key in building.KEYS if is_built else ["library"]:
         suite.table.pop(key, None)
-    suite.table |= {"library": paths[0]} if suffixes == [".so"] else {"sources": paths}
+    suite.table |= {"library": paths[0]} if is_built else {"sources": paths}
     return suite
 
 
-def _words(flags: Any) -> list[str]:
+def words(flags: Any) -> list[str]:
     return shlex.split(flags) if isinstance(flags, str) else list(flags or [])
 
 

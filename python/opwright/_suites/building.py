@@ -5,8 +5,8 @@ import re
 from pathlib import Path
 from typing import Any
 
-from opwright import cpp_extension
-from opwright._loading import Module, load, load_library
+from opwright._loading import Module, build_and_load, load_library
+from opwright._settings import Settings, settings_for
 from opwright.testing._arguments import of_type
 
 KEYS = [
@@ -29,15 +29,20 @@ def load_module(table: dict[str, Any], folder: Path) -> Module:
     if "library" in table:
         if unused := [key for key in KEYS if key in table and key != "library"]:
             raise ValueError(f"a library is already built, so {unused[0]} would have no effect")
-        return load_library(folder / of_type(table["library"], str, "library"))
+        from opwright._shipping.wheels import library_at  # zipfile is slow to import
 
+        return load_library(library_at(folder / of_type(table["library"], str, "library")))
+    return build_and_load(settings_of("checked", table, folder))
+
+
+def settings_of(name: str, table: dict[str, Any], folder: Path, **more: Any) -> Settings:
     def paths(key: str) -> list[Path]:
         given = table.get(key, [])
         names = [given] if isinstance(given, str) else of_type(given, list, key)
         return [
             path
-            for name in names
-            for path in _matches(of_type(name, str, f"each of {key}"), folder)
+            for each in names
+            for path in _matches(of_type(each, str, f"each of {key}"), folder)
         ]
 
     sources = paths("sources")
@@ -45,15 +50,17 @@ def load_module(table: dict[str, Any], folder: Path) -> Module:
         "paddle",
         any(path.is_file() and _PADDLE_INCLUDE.search(path.read_bytes()) for path in sources),
     )
-    return (cpp_extension.load if of_type(as_paddle, bool, "paddle") else load)(
-        "checked",
+    return settings_for(
+        name,
         sources,
-        table.get("cxx_flags"),
-        table.get("cuda_flags"),
-        table.get("link_flags"),
-        paths("include_paths"),
-        paths("library_paths"),
+        extra_cxx_cflags=table.get("cxx_flags"),
+        extra_cuda_cflags=table.get("cuda_flags"),
+        extra_ldflags=table.get("link_flags"),
+        extra_include_paths=paths("include_paths"),
+        extra_library_paths=paths("library_paths"),
         cuda_archs=table.get("cuda_archs"),
+        as_paddle=of_type(as_paddle, bool, "paddle"),
+        **more,
     )
 
 

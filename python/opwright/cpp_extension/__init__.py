@@ -1,17 +1,31 @@
 """Stands in for `paddle.utils.cpp_extension`."""
 
-from opwright._loading import (
-    Archs,
-    CompileArgs,
-    Flags,
-    Module,
-    Path,
-    Paths,
-    build_and_load,
-)
+import importlib
+from typing import TYPE_CHECKING
+
+from opwright._loading import Module, build_and_load
+from opwright._settings import Archs, CompileArgs, Flags, Path, Paths, settings_for
 from opwright.cpp_extension.extension_utils import IS_WINDOWS, get_build_directory
 
-__all__ = ["IS_WINDOWS", "get_build_directory", "load"]
+__all__ = [
+    "IS_WINDOWS",
+    "BuildExtension",
+    "CUDAExtension",
+    "CppExtension",
+    "get_build_directory",
+    "load",
+    "setup",
+]
+
+if TYPE_CHECKING:
+    from opwright.cpp_extension._setup import BuildExtension, CppExtension, CUDAExtension, setup
+else:
+
+    def __getattr__(name: str) -> object:
+        if name not in __all__:
+            raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+        # setuptools is slow to import.
+        return getattr(importlib.import_module(f"{__name__}._setup"), name)
 
 
 def load(
@@ -28,24 +42,12 @@ def load(
     extra_compile_args: CompileArgs = None,
     cuda_archs: Archs = None,
     extra_dependencies: Paths = None,
+    debug: bool = False,
+    portable: bool = False,
+    compile_commands: Path | bool | None = None,
 ) -> Module:
     """`opwright.load`, with the flags that Paddle compiles with.
 
     Those are `-DNDEBUG -fwrapv`, and no compiler warnings unless a `-W` flag asks for some.
     """
-    return build_and_load(
-        name,
-        sources,
-        [],
-        extra_cxx_cflags,
-        extra_cuda_cflags,
-        extra_ldflags,
-        extra_include_paths,
-        extra_library_paths,
-        build_directory,
-        verbose,
-        extra_compile_args,
-        cuda_archs,
-        extra_dependencies,
-        as_paddle=True,
-    )
+    return build_and_load(settings_for(**locals(), as_paddle=True))

@@ -3,7 +3,7 @@
 import os
 import sys
 
-from opwright import _loading
+from opwright import _loading, _settings
 
 IS_WINDOWS = False
 
@@ -17,6 +17,6 @@ def get_build_directory(verbose: bool = False) -> str:
     return folder
 
 
-def _get_all_paddle_includes_from_include_root(include_root: _loading.Path) -> list[str]:
+def _get_all_paddle_includes_from_include_root(include_root: _settings.Path) -> list[str]:
     """The folders to search under an installed Paddle's `include`. Ours are searched first."""
     return [os.fspath(include_root), os.path.join(include_root, "third_party")]

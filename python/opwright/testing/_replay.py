@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from opwright._loading import get_build_directory
+from opwright.cpp_extension import get_build_directory
 
 MOST_VALUES_SPELLED = 64
 
@@ -30,7 +30,7 @@ def save_in_cache(array: np.ndarray[Any, Any]) -> str:
     path = Path(
         get_build_directory(), "failed-inputs", f"{hashlib.sha256(content).hexdigest()[:16]}.npy"
     )
-    path.parent.mkdir(parents=True, exist_ok=True)
+    path.parent.mkdir(exist_ok=True)
     path.write_bytes(content)
     return str(path)
 

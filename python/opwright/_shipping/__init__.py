@@ -1,0 +1,1 @@
+"""Turns an op library into a Python package, and that into a wheel."""
