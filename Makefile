@@ -15,7 +15,7 @@ IN_TREE := --no-build-isolation -Cbuild-dir=$(BUILD) -Ccmake.define.OPWRIGHT_TES
 UNFORCED := env -u OPENBLAS_CORETYPE -u OPENBLAS_L2_SIZE
 LESSER_SETS := $(if $(filter x86_64,$(shell uname -m)),avx2 baseline)
 
-.PHONY: demo develop test test-paddle test-pytorch test-frameworks test-install test-sanitizers test-gpu gpu-wheels lint format bench bench-paddle bench-ops bench-checker bench-frameworks bench-cuda wheel clean with-pytorch with-frameworks
+.PHONY: demo develop test test-paddle test-pytorch test-frameworks test-install test-sanitizers test-gpu gpu-wheels lint format bench bench-paddle bench-ops bench-checker bench-frameworks bench-cuda bench-shipping wheel clean with-pytorch with-frameworks
 
 demo: develop
 	python examples/relu/demo.py
@@ -75,6 +75,9 @@ bench: develop .venv/.bench
 
 bench-paddle: develop .venv/.bench .venv/.paddle
 	$(UNFORCED) python benchmarks/paddle_dialect.py
+
+bench-shipping: develop .venv/.bench .venv/.paddle
+	python benchmarks/shipping.py
 
 bench-ops: with-pytorch
 	$(UNFORCED) $(PYTORCH)/bin/python benchmarks/builtin_ops.py $(OPS)

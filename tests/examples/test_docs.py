@@ -40,6 +40,20 @@ def test_the_cuda_snippets_and_the_recipe_for_ci_run(project):
         subprocess.check_call(line, shell=True, cwd=project.root)
 
 
+def test_the_shipping_and_cache_commands_and_the_setup_file_run(project):
+    project.write("relu.cc", snippets("README.md", "cpp")[0])
+    project.write("setup.py", snippets("docs/shipping.md", "python")[0])
+    script = f"""opwright() {{ {sys.executable} -m opwright "$@"; }}
+        {sys.executable} setup.py build_ext --inplace
+        {sys.executable} -c 'from my_ops import custom_relu'
+        rm -r my_ops
+        {snippets("docs/shipping.md", "sh")[0]}
+        {snippets("docs/cache.md", "sh")[0]}
+    """
+    own_cache = os.environ | {"OPWRIGHT_CACHE_DIR": str(project.cache)}
+    subprocess.check_call(["bash", "-ec", script], cwd=project.root, env=own_cache)
+
+
 def test_the_porting_snippet_runs(project):
     project.write("relu.cc", (ROOT / "examples/paddle/relu.cc").read_text())
     (script,) = snippets("docs/paddle.md", "python")
@@ -75,7 +89,13 @@ def test_the_cpp_programs_run(project, position, libraries, printed):
     source = project.write("main.cc", snippets("docs/cpp.md", "cpp")[position])
     include = Path(ow.include_paths()[0])
     runtime = include.with_name("lib")
-    flags = [f"-I{ROOT}", f"-I{include}", f"-L{runtime}", f"-Wl,-rpath,{runtime}", "-lopwright"]
+    flags = [
+        f"-I{include}/opwright-host",
+        f"-I{include}",
+        f"-L{runtime}",
+        f"-Wl,-rpath,{runtime}",
+        "-lopwright",
+    ]
     subprocess.check_call(["c++", "-std=c++20", source, *flags, *libraries], cwd=project.root)
     assert printed in subprocess.check_output("./a.out", cwd=project.root, text=True)
 

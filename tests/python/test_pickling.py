@@ -137,7 +137,8 @@ def test_dask_workers_with_caches_of_their_own_run_an_op(project):
             for name in ("first", "second")
         }
         scheduler = {"cls": distributed.Scheduler, "options": local | {"port": 0}}
-        with distributed.SpecCluster(workers, scheduler) as cluster, distributed.Client(cluster) as client:
+        cluster = distributed.SpecCluster(workers, scheduler)
+        with cluster, distributed.Client(cluster) as client:
             x = np.linspace(-3, 3, 1000)
             y = dask.array.from_array(x, 100).map_blocks(module.custom_silu).compute()
             np.testing.assert_allclose(y, x / (1 + np.exp(-x)))
