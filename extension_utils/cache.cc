@@ -87,7 +87,7 @@ void Cache::write_manifest(const fs::path& manifest, const Step& step, Dependenc
 }
 
 std::optional<Artifact> Cache::follow(const fs::path& manifest, const Step& step,
-                                      Dependencies& dependencies) const {
+                                      Dependencies& dependencies, KnownStamps* known) const {
   Dependencies listed = deserialize(read_file(manifest).value_or(""));
   if (listed.empty()) return std::nullopt;
   const Stamp recorded = listed.back().stamp;
@@ -96,7 +96,7 @@ std::optional<Artifact> Cache::follow(const fs::path& manifest, const Step& step
   bool outdated = false;
   for (Dependency& dependency : dependencies) {
     if (!step.movable.folders().empty()) dependency.path = step.movable.reveal(dependency.path);
-    outdated |= dependency.refresh();
+    outdated |= known != nullptr ? known->refresh(dependency) : dependency.refresh();
   }
   Artifact artifact = artifact_for(step, dependencies);
   Stamp checked = recorded;
@@ -111,15 +111,16 @@ std::optional<Artifact> Cache::follow(const fs::path& manifest, const Step& step
   return artifact;
 }
 
-std::optional<Artifact> Cache::look_up(const Step& step, Dependencies& read_last) const {
-  std::optional<Artifact> artifact = follow(manifest_here(step), step, read_last);
+std::optional<Artifact> Cache::look_up(const Step& step, Dependencies& read_last,
+                                       KnownStamps* known) const {
+  std::optional<Artifact> artifact = follow(manifest_here(step), step, read_last, known);
   if (artifact || step.movable.folders().empty()) return artifact;
-  return follow(manifest_anywhere(step), step, read_last);
+  return follow(manifest_anywhere(step), step, read_last, known);
 }
 
-std::optional<Artifact> Cache::find(const Step& step) const {
+std::optional<Artifact> Cache::find(const Step& step, KnownStamps* known) const {
   Dependencies ignored;
-  return look_up(step, ignored);
+  return look_up(step, ignored, known);
 }
 
 Artifact Cache::make(const Step& step, const std::stop_token& stop) const {

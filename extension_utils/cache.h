@@ -47,7 +47,7 @@ class Cache {
   const std::filesystem::path& root() const { return folder_.root(); }
 
   // Starts no process.
-  std::optional<Artifact> find(const Step& step) const;
+  std::optional<Artifact> find(const Step& step, KnownStamps* known = nullptr) const;
   // Runs the step, unless another builder makes its result meanwhile. `stop` ends the wait for one.
   Artifact make(const Step& step, const std::stop_token& stop = {}) const;
   // Runs the step, with no regard to other builders. `before` is what it read last time.
@@ -59,9 +59,10 @@ class Cache {
  private:
   std::filesystem::path manifest_here(const Step& step) const;
   std::filesystem::path manifest_anywhere(const Step& step) const;
-  std::optional<Artifact> look_up(const Step& step, Dependencies& read_last) const;
+  std::optional<Artifact> look_up(const Step& step, Dependencies& read_last,
+                                  KnownStamps* known = nullptr) const;
   std::optional<Artifact> follow(const std::filesystem::path& manifest, const Step& step,
-                                 Dependencies& dependencies) const;
+                                 Dependencies& dependencies, KnownStamps* known) const;
   Artifact artifact_for(const Step& step, const Dependencies& dependencies) const;
   void write_manifest(const std::filesystem::path& manifest, const Step& step,
                       Dependencies dependencies, const Stamp& result) const;

@@ -69,6 +69,14 @@ bool Dependency::refresh() {
   return changed;
 }
 
+bool KnownStamps::refresh(Dependency& dependency) {
+  Stamp& known = stamps_[dependency.path];
+  if (known == dependency.stamp && known != Stamp()) return false;
+  const bool changed = dependency.refresh();
+  known = dependency.stamp;
+  return changed;
+}
+
 std::string serialize(const Dependencies& dependencies) {
   std::string text;
   for (const Dependency& dependency : dependencies) {

@@ -6,6 +6,7 @@
 #include <array>
 #include <cstdint>
 #include <string_view>
+#include <unordered_map>
 
 #include "extension_utils/build_options.h"
 #include "extension_utils/digest.h"
@@ -40,6 +41,16 @@ struct Dependency {
 };
 
 using Dependencies = std::vector<Dependency>;
+
+// Spares the steps of one build a second look at the files that they share.
+class KnownStamps {
+ public:
+  // As Dependency::refresh(), but trusts what it has seen before.
+  bool refresh(Dependency& dependency);
+
+ private:
+  std::unordered_map<std::string, Stamp> stamps_;
+};
 
 std::string serialize(const Dependencies& dependencies);
 // Gives nothing for text that serialize() did not write.

@@ -53,8 +53,9 @@ std::vector<Artifact> Workshop::get(const std::vector<Step>& steps, const std::s
   std::vector<Artifact> results(steps.size());
   std::vector<size_t> missing;
   Words names;
+  KnownStamps known;
   for (size_t i = 0; i < steps.size(); ++i) {
-    if (std::optional<Artifact> found = cache.find(steps[i])) {
+    if (std::optional<Artifact> found = cache.find(steps[i], steps.size() > 1 ? &known : nullptr)) {
       results[i] = std::move(*found);
     } else {
       missing.push_back(i);

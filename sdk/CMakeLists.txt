@@ -38,7 +38,9 @@ add_library(opwright_simulated STATIC ${linked_sources})
 opwright_configure_ops(opwright_simulated)
 target_link_libraries(opwright_simulated PRIVATE Boost::headers)
 # It defines the functions that a sanitizer would call.
-target_compile_options(opwright_simulated PRIVATE $<$<BOOL:${OPWRIGHT_SANITIZE}>:-fno-sanitize=all>)
+if(OPWRIGHT_SANITIZE)
+  target_compile_options(opwright_simulated PRIVATE -fno-sanitize=all)
+endif()
 set_target_properties(opwright_simulated PROPERTIES CXX_STANDARD 17
                       ARCHIVE_OUTPUT_DIRECTORY "${CMAKE_LIBRARY_OUTPUT_DIRECTORY}")
 
