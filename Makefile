@@ -15,7 +15,7 @@ IN_TREE := --no-build-isolation -Cbuild-dir=$(BUILD) -Ccmake.define.OPWRIGHT_TES
 UNFORCED := env -u OPENBLAS_CORETYPE -u OPENBLAS_L2_SIZE
 LESSER_SETS := $(if $(filter x86_64,$(shell uname -m)),avx2 baseline)
 
-.PHONY: demo develop test test-paddle test-pytorch test-frameworks test-install test-sanitizers test-gpu gpu-wheels lint format bench bench-paddle bench-ops bench-checker bench-frameworks bench-cuda bench-shipping wheel clean with-pytorch with-frameworks
+.PHONY: demo develop test test-paddle test-pytorch test-frameworks test-install test-sanitizers test-gpu gpu-wheels lint format bench bench-paddle bench-ops bench-checker bench-frameworks bench-cuda bench-shipping bench-expressions wheel clean with-pytorch with-frameworks
 
 demo: develop
 	python examples/relu/demo.py
@@ -87,6 +87,10 @@ bench-checker: with-pytorch
 
 bench-frameworks: with-frameworks
 	$(UNFORCED) $(PYTORCH)/bin/python benchmarks/frameworks.py
+
+bench-expressions: with-pytorch
+	$(PYTORCH)/bin/python -m pip install --quiet --group bench-expressions
+	$(UNFORCED) $(PYTORCH)/bin/python benchmarks/expressions.py
 
 bench-cuda: develop .venv/.bench-cuda
 	python benchmarks/cuda_builds.py

@@ -44,6 +44,7 @@ BuildLock::BuildLock(std::filesystem::path file, const std::string& subject,
                      const std::stop_token& stop)
     : path_(std::move(file)),
       file_(open(path_.c_str(), O_RDWR | O_CREAT | O_CLOEXEC, DEFFILEMODE)) {
+  fchmod(file_.get(), DEFFILEMODE);  // The folder decides who may take part.
   if (wait(subject, stop)) heartbeat_ = std::jthread(beat, file_.get());
 }
 
@@ -66,7 +67,7 @@ bool BuildLock::wait(const std::string& subject, const std::stop_token& stop) co
 
 // Closing alone would leave the lock with any child that was forked meanwhile.
 BuildLock::~BuildLock() {
-  unlink(path_.c_str());
+  if (file_) unlink(path_.c_str());
   flock(file_.get(), LOCK_UN);
 }
 

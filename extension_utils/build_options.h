@@ -41,6 +41,8 @@ struct BuildOptions {
   bool debug = false;
   // For any CPU of this architecture, and for GPUs that are not here, unless flags say otherwise.
   bool portable = false;
+  // If set, C and C++ sources are compiled afresh with gcov's counters, whose files go there.
+  std::filesystem::path coverage_directory = {};
   // If set, is given each command before it runs, one call at a time.
   std::function<void(const std::string&)> log = {};
   // If set, is called on the caller's thread while tools run. If it throws, they are killed.

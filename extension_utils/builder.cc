@@ -20,27 +20,26 @@ auto in_workshop(const BuildOptions& options, const Host& host, const Work& work
   throw BuildError(error.what());
 }
 
-std::map<std::string, Digest> own_files_of(const std::vector<Artifact>& objects,
-                                           const Workshop& shop) {
+void list_own_files(const Workshop& shop, BuildResult& result) {
   Words others{shop.includes.opwright, shop.host.runtime_directory};
   append(others, shop.commands.toolkit_folders());
   for (const std::string& folder : shop.system_folders) {
     if (folder.starts_with('/')) others.push_back(folder);
   }
-  std::map<std::string, Digest> files;
-  for (const Artifact& object : objects) {
+  for (const Artifact& object : result.objects) {
     for (const Dependency& input : object.dependencies) {
       const auto holds_it = [&](const std::string& folder) {
         return is_inside(input.path, folder);
       };
-      if (input.names.empty() && std::ranges::none_of(others, holds_it))
-        files.emplace(input.path, input.digest);
+      if (std::ranges::any_of(others, holds_it)) continue;
+      if (input.names.empty()) result.own_files.emplace(input.path, input.digest);
+      for (const std::string& name : input.names)
+        result.own_lookups.insert(input.path + "/" + name);
     }
   }
   for (const Source& source : shop.sources) {
-    if (source.is_inline) files.erase(source.path);
+    if (source.is_inline) result.own_files.erase(source.path);
   }
-  return files;
 }
 
 }  // namespace
@@ -51,7 +50,7 @@ BuildResult build(const BuildOptions& options, const Host& host,
     BuildResult result;
     result.compiler = shop.commands.host_compiler();
     result.objects = compile_sources(shop);
-    result.own_files = own_files_of(result.objects, shop);
+    list_own_files(shop, result);
     result.objects.insert(result.objects.end(), more_objects.begin(), more_objects.end());
     const Artifact library = link_objects(shop, result.objects);
     result.library = library.path;

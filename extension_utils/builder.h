@@ -1,6 +1,8 @@
 // Sources in, an op library out.
 #pragma once
 
+#include <set>
+
 #include "extension_utils/cache.h"
 
 namespace opwright::extension_utils {
@@ -17,6 +19,8 @@ struct BuildResult {
   bool is_native = false;  // built for this very CPU
   // The sources and headers that are neither the toolchain's nor opwright's, as they were read.
   std::map<std::string, Digest> own_files;
+  // The paths among the same folders whose mere presence may have mattered.
+  std::set<std::string> own_lookups;
   std::vector<Artifact> objects;
   Hold hold;
 };

@@ -41,6 +41,15 @@ bool held_still(const Dependency* before, const Dependency& after, Time started)
   return before->digest == after.digest && before->changed_at == after.changed_at;
 }
 
+// Whatever the umask. Only one who may write to an entry can mark it as used.
+void share_as_its_folder_is(const fs::path& file, const fs::path& folder) {
+  using enum fs::perms;
+  std::error_code ignored;
+  const fs::perms open_to = fs::status(folder, ignored).permissions();
+  fs::permissions(file, open_to & (group_read | group_write | others_read | others_write),
+                  fs::perm_options::add, ignored);
+}
+
 // For housekeeping, whose failure in a read-only or crowded cache costs only time.
 template <typename Work>
 void if_possible(const Work& work) try {
@@ -176,6 +185,7 @@ Artifact Cache::run(const Step& step, Dependencies before) const {
 bool Cache::publish(const fs::path& made, Artifact& artifact) const {
   const fs::path& target = artifact.path;
   folder_.prepare(target.parent_path());
+  share_as_its_folder_is(made, target.parent_path());
   Hold ours = hold(made);
   // Unlike a rename, a link replaces no file that another machine has mapped.
   if (link(made.c_str(), target.c_str()) != 0) {
@@ -228,6 +238,7 @@ Hold Cache::publish_text(const fs::path& target, const std::string& text) const 
   // An eviction may take away the folder while it is still empty.
   for (int attempt = 0; attempt < kMaxAttempts; ++attempt) {
     folder_.prepare(target.parent_path());
+    share_as_its_folder_is(made, target.parent_path());
     if (rename(made.c_str(), target.c_str()) == 0) return held;
   }
   fail_on_file("write", target, errno);

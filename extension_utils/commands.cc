@@ -64,6 +64,8 @@ Commands::Commands(const BuildOptions& options, const Host& host, const Cache& c
     std::erase_if(*flags, [](const std::string& flag) { return flag.empty() || flag == "-MMD"; });
   }
   if (options.as_paddle) add_paddle_flags(cxx_flags_, cuda_flags);
+  if (!options.coverage_directory.empty())
+    append(cxx_flags_, {"--coverage", "-O0", "-fprofile-update=atomic"});
   if (options.debug) add_debug_flags(cxx_flags_, cuda_flags);
   if (!with_cuda) return;
   cuda_.emplace(options, host, cache, includes_, compiler_, split_joined_flags(cuda_flags));

@@ -65,16 +65,39 @@ class Compiler {
     step.extension = ".o";
     step.inputs.push_back(source.path);
     if (cuda != nullptr) cuda->add_translator(step);
-    step.run = [this, &source, movable](const fs::path& output) {
-      const Words maps = movable.prefix_maps();
-      return compile(commands_.cuda_for(source) != nullptr ? flags_for_nvcc(maps) : maps, source,
-                     output);
+    if (cuda == nullptr && !shop_.options.coverage_directory.empty()) {
+      step.upstream.push_back(std::to_string(now()));  // An object fits only its own notes.
+      step.run = [this, &source](const fs::path& output) {
+        return compile_for_coverage(source, output);
+      };
+      return step;
+    }
+    step.run = [this, &source, cuda, movable](const fs::path& output) {
+      Words flags = movable.prefix_maps();
+      // Or GCC would report a system header by its real path, which does not move with its folder.
+      if (shop_.is_gcc() && (cuda == nullptr || !cuda->names_host_compiler()))
+        flags.emplace_back("-fno-canonical-system-headers");
+      return compile(cuda != nullptr && !cuda->is_simulated() ? flags_for_nvcc(flags) : flags,
+                     source, output);
     };
     return step;
   }
 
+  // The notes and the counts are written beside the object.
+  Dependencies compile_for_coverage(const Source& source, const fs::path& output) {
+    const fs::path folder = fs::absolute(shop_.options.coverage_directory) /
+                            (shop_.options.name + "-" + digest_of(Words{source.path}));
+    fs::remove_all(folder);
+    fs::create_directories(folder);
+    const fs::path object = folder / "source.o";
+    Dependencies inputs = compile_with({}, source, object);
+    fs::copy_file(object, output);
+    return inputs;
+  }
+
   PrecompiledHeader precompiled_header() const {
     Words command = commands_.host_compiler();
+    command.emplace_back("-fno-canonical-system-headers");
     if (!records_paths(command))
       append(command, MovableFolders(shop_.includes.installation(), {}, {}).prefix_maps());
     return {shop_.cache,
@@ -153,8 +176,7 @@ class Compiler {
         },
         shop_.includes.opwright);
     write_file(text, translated.text);
-    Words command =
-        cuda.compile_translated(shop_.compiler_report.find("clang version") != std::string::npos);
+    Words command = cuda.compile_translated(!shop_.is_gcc());
     append(command, {text, "-o", output});
     shop_.execute("compiling " + source.path.native() + " for the simulator", command);
     return translated.files;

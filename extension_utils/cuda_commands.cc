@@ -60,12 +60,15 @@ Words CudaCommands::trailing_host_flags() const {
   return flags;
 }
 
+bool CudaCommands::names_host_compiler() const {
+  return has_flag(flags_, {"-ccbin", "--compiler-bindir"});
+}
+
 Words CudaCommands::nvcc(const Spelling& spell) const {
   Words command{toolkit_.nvcc, "-Xcompiler=-fPIC,-fvisibility=hidden,-ffp-contract=off", kWithCuda,
                 "--expt-relaxed-constexpr"};
   // nvcc complains of an option that is given twice.
-  if (!has_flag(flags_, {"-ccbin", "--compiler-bindir"}))
-    append(command, {"-ccbin", spell(compiler_program(compiler_))});
+  if (!names_host_compiler()) append(command, {"-ccbin", spell(compiler_program(compiler_))});
   if (!has_flag(flags_, {"-O", "--optimize"})) command.emplace_back("-O3");
   if (!has_flag(flags_, {"-std", "--std"})) command.emplace_back("-std=c++17");
   // Even for one target, it then preprocesses for the host and for the device at once.

@@ -17,6 +17,8 @@ class CudaCommands {
                Words compiler, const Words& flags);
 
   bool is_simulated() const { return is_simulated_; }
+  // Whether the user's flags give nvcc one of their own.
+  bool names_host_compiler() const;
   const Words& plain_flags() const { return plain_flags_; }
   const std::string& warnings() const { return choice_.warnings; }
   // Makes the step depend on nvcc, or on the simulator's rewriter.

@@ -75,7 +75,9 @@ ToolOutput Workshop::execute(const std::string& purpose, const Words& command) {
     ++commands_run;
     if (options.log) options.log(spell_command(command));
   }
-  return run_tool(purpose, command, {}, jobs_.stop());
+  // ccache's direct mode misses a header that has come to shadow another, and its base folder would
+  // have the headers listed by paths that name other files from another project.
+  return run_tool(purpose, command, {"CCACHE_NODIRECT=1", "CCACHE_BASEDIR="}, jobs_.stop());
 }
 
 void Workshop::note_warnings(const std::string& text) {

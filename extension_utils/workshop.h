@@ -14,6 +14,8 @@ class Workshop {
   // Checks the options, and learns what the compiler is.
   Workshop(const BuildOptions& given, const Host& where);
 
+  bool is_gcc() const { return compiler_report.find("clang version") == std::string::npos; }
+
   // Fills in what compiling and linking have in common. `command` has `movable` hidden already.
   Step step_for(const Words& command, MovableFolders movable = {}) const;
   // Of those of `paths` that can move, and the options' dependencies.

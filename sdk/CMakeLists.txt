@@ -14,6 +14,10 @@ target_compile_options(opwright PRIVATE -fno-semantic-interposition -fno-plt)
 target_link_options(opwright PRIVATE LINKER:-Bsymbolic-functions LINKER:-z,nodelete)
 set_target_properties(opwright PROPERTIES VISIBILITY_INLINES_HIDDEN ON INSTALL_RPATH "$ORIGIN")
 
+# No program waits on these.
+file(GLOB cold_sources CONFIGURE_DEPENDS diagnosis/*.cc jit/*.cc)
+set_source_files_properties(${cold_sources} PROPERTIES COMPILE_OPTIONS $<$<CONFIG:Release>:-O1>)
+
 # The linker keeps the first copy of an inline function. Archives come after plain objects, and these
 # are listed least demanding first, so no caller gets a copy that needs more than it does itself.
 foreach(set IN LISTS OPWRIGHT_INSTRUCTION_SETS)

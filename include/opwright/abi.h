@@ -199,6 +199,9 @@ struct OwGpuLoop;
 struct OwGpuPlan;
 struct OwSimulator;
 
+/* A dense loop over `count` elements, where data[0] is the output and the inputs follow. */
+typedef OwError* (*OwLoopFn)(const void* closure, void* const* data, int64_t count);
+
 typedef struct OwLibrary {
   uint32_t struct_size;
   OwOp* ops;
@@ -206,6 +209,7 @@ typedef struct OwLibrary {
    * error of the library's CUDA runtime on this thread, or 0. */
   int32_t (*take_gpu_error)(const char** text);
   const struct OwGpuLoop* gpu_loops;
+  OwLoopFn loop; /* NULL unless the runtime wrote the source, for an expression kernel. */
 } OwLibrary;
 
 /* What a kernel may know of the call that it serves. Workers and nested calls inherit it. */
@@ -217,9 +221,6 @@ typedef struct OwContext {
 } OwContext;
 
 typedef OwError* (*OwRangeFn)(const void* closure, int64_t begin, int64_t end);
-
-/* A dense loop over `count` elements, where data[0] is the output and the inputs follow. */
-typedef OwError* (*OwLoopFn)(const void* closure, void* const* data, int64_t count);
 
 /* Launches an engine's kernel on the stream of the call in progress. */
 typedef void (*OwGpuFn)(const struct OwGpuPlan* plan);

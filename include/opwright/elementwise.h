@@ -14,7 +14,7 @@
 //   void batch(count, out, in...) const   a CPU loop of its own over dense arrays
 #pragma once
 
-#include <opwright/simd.h>
+#include <opwright/dense_loop.h>
 #include <opwright/tensor.h>
 
 #include <utility>
@@ -22,28 +22,10 @@
 namespace opwright {
 namespace detail {
 
-// Loops over bools do not vectorise, and an array may hold any byte as true.
-template <typename T>
-using Stored = std::conditional_t<std::is_same_v<T, bool>, uint8_t, T>;
-
-template <typename T>
-T load(const Stored<T>* from) {
-  if constexpr (std::is_same_v<T, bool>) {
-    return *from != 0;
-  } else {
-    return *from;
-  }
-}
-
 template <typename Functor, typename = void>
 inline constexpr int64_t kCostOf = 1;
 template <typename Functor>
 inline constexpr int64_t kCostOf<Functor, decltype(void(Functor::kCost))> = Functor::kCost;
-
-template <typename Functor, typename = void>
-inline constexpr bool kTakesVectors = false;
-template <typename Functor>
-inline constexpr bool kTakesVectors<Functor, std::enable_if_t<Functor::kTakesVectors>> = true;
 
 // A functor, what it gives and what it takes.
 template <typename Functor, typename Out, typename... In>
@@ -64,40 +46,6 @@ template <typename...>
 const char* gpu_type_of(char /*otherwise*/) {
   return nullptr;
 }
-
-template <typename Out, typename... In>
-struct DenseLoop {
-  template <typename Functor>
-  static auto run(int /*preferred*/, const Functor& functor, int64_t count, Stored<Out>* out,
-                  const Stored<In>*... in) -> decltype(functor.batch(count, out, in...)) {
-    functor.batch(count, out, in...);
-  }
-
-  // By value, so that the compiler knows that stores cannot change the functor's members.
-  template <typename Functor>
-  static void run(char /*otherwise*/, const Functor functor, int64_t count,
-                  Stored<Out>* __restrict out, const Stored<In>* __restrict... in) {
-    if constexpr (kTakesVectors<Functor> && std::is_floating_point_v<Out> &&
-                  (std::is_same_v<In, Out> && ...)) {
-      simd::transform(count, out, functor, in...);
-    } else {
-      for (int64_t i = 0; i < count; ++i) out[i] = static_cast<Out>(functor(load<In>(in + i)...));
-    }
-  }
-
-  template <typename Functor, size_t... I>
-  static constexpr OwLoopFn entry(std::index_sequence<I...> /*inputs*/) {
-    return [](const void* closure, void* const* data, int64_t count) -> OwError* {
-      try {
-        run(0, *static_cast<const Functor*>(closure), count, static_cast<Stored<Out>*>(data[0]),
-            static_cast<const Stored<In>*>(data[I + 1])...);
-        return nullptr;
-      } catch (...) {
-        return current_error();
-      }
-    };
-  }
-};
 
 template <typename Ignored, typename T>
 using Repeat = T;
@@ -139,7 +87,15 @@ struct ElementwiseJob : OwElementwise {
   template <typename Functor>
   void set_functor(const Functor& functor) {
     cost = kCostOf<Functor>;
-    loop = DenseLoop<Out, In...>::template entry<Functor>(std::index_sequence_for<In...>());
+    loop = [](const void* given, void* const* data, int64_t count) -> OwError* {
+      try {
+        DenseLoop<Out, In...>::template run_on<Functor>(given, data, count,
+                                                        std::index_sequence_for<In...>());
+        return nullptr;
+      } catch (...) {
+        return current_error();
+      }
+    };
     closure = &functor;
     gpu_type = gpu_type_of<Functor, Out, In...>(0);
   }

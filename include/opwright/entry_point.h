@@ -5,7 +5,7 @@
 
 namespace opwright::detail {
 
-OW_HIDDEN inline OwLibrary library{sizeof(OwLibrary), nullptr, nullptr, nullptr};
+OW_HIDDEN inline OwLibrary library{sizeof(OwLibrary), nullptr, nullptr, nullptr, nullptr};
 
 }  // namespace opwright::detail
 

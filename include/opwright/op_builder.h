@@ -111,6 +111,8 @@ class OW_HIDDEN OpBuilder {
   }
   // Free-form facts, shown in `op.schema.metadata`.
   OpBuilder& Metadata(Name key, Name value) { return add("key", key).add("value", value); }
+  // The built-in that the op must match, or "cpu": for checks, and for diagnosis.
+  OpBuilder& Reference(Name builtin) { return Metadata("reference", builtin); }
   OpBuilder& Extend() { return add("extends", ""); }
   // The op is held to Paddle's rules, which docs/paddle.md lists.
   OpBuilder& WrittenForPaddle() { return add("paddle", ""); }

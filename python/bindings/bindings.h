@@ -7,6 +7,8 @@ namespace opwright::python {
 
 void bind_schema(py::module_& module);
 void bind_building(py::module_& module);
+void bind_diagnosis(py::module_& module);
+void bind_expressions(py::module_& module);
 void bind_loading(py::module_& module);
 void bind_comparison(py::module_& module);
 void bind_checking(py::module_& module);

@@ -86,6 +86,7 @@ sdk::BuildOptions build_options_from(const py::dict& settings) {
   take("cache_directory", options.cache_directory);
   take("as_paddle", options.as_paddle);
   take("debug", options.debug);
+  take("coverage_directory", options.coverage_directory);
   take("portable", options.portable);
   for (const py::handle source : settings["inline_sources"]) {
     auto [text, is_cuda] = source.cast<std::pair<std::string, bool>>();
@@ -107,6 +108,11 @@ void bind_building(py::module_& module) {
   module.def("library_note", library_note);
   module.def("default_cache_directory",
              [] { return spell(extension_utils::default_cache_directory()); });
+  // Unlike os.getcwd(), it does not mind one that has been deleted.
+  module.def("working_folder", [] {
+    std::error_code ignored;
+    return spell(fs::current_path(ignored));
+  });
   module.def("max_cache_bytes", extension_utils::max_cache_bytes);
   module.def("measure_cache", measure_cache);
   module.def("trim_cache", extension_utils::trim_cache);

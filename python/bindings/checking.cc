@@ -2,15 +2,14 @@
 #include <pybind11/stl.h>
 
 #include "python/bindings/bindings.h"
-#include "python/bindings/cases.h"
+#include "python/bindings/check_options.h"
 #include "python/bindings/dtypes.h"
 #include "python/bindings/errors.h"
 #include "python/bindings/gil.h"
-#include "python/bindings/inference.h"
-#include "python/bindings/plain_values.h"
+#include "sdk/checking/cases/inputs.h"
 #include "sdk/checking/check.h"
-#include "sdk/checking/nested_tensors.h"
-#include "sdk/core/errors.h"
+#include "sdk/checking/subject.h"
+#include "sdk/checking/worker/worker.h"
 #include "sdk/core/text.h"
 
 namespace opwright::python {
@@ -18,87 +17,10 @@ namespace {
 
 using namespace pybind11::literals;
 
-void check_signals() {
-  const py::gil_scoped_acquire gil;
-  if (PyErr_CheckSignals() != 0) throw py::error_already_set();
-}
-
 py::list names_of(const auto& dtypes) {
   py::list names;
   for (const DataType dtype : dtypes) names.append(name_of(dtype));
   return names;
-}
-
-py::list list_of(const sdk::Values& values) {
-  py::list items;
-  for (const OwValue& value : values) items.append(to_python(value));
-  return items;
-}
-
-// `function` takes a list of inputs and a dict of attrs, and gives a list of outputs.
-sdk::Reference reference_from(const std::string& name, py::handle function) {
-  if (const OpObject* op = as_op(function)) return *op->op;
-  if (py::isinstance<py::str>(function)) return name;
-  return {name, [function](sdk::Values& inputs, const sdk::Attrs& attrs) {
-            const py::gil_scoped_acquire gil;
-            try {
-              sdk::Values outputs;
-              for (const py::handle output : function(list_of(inputs), attrs_to_python(attrs))) {
-                push_nested(outputs, output, {"the result of", "reference"});
-              }
-              return outputs;
-            } catch (const py::error_already_set& error) {
-              if (!error.matches(PyExc_Exception)) throw;
-              sdk::fail(OW_ERROR_RUNTIME,
-                        py::str(error.type().attr("__name__")).cast<std::string>(), ": ",
-                        py::str(error.value()).cast<std::string>());
-            }
-          }};
-}
-
-// From its kind, its rtol, its atol and its predicate.
-sdk::OutputRule rule_from(const py::tuple& parts) {
-  sdk::OutputRule rule{static_cast<sdk::OutputRule::Kind>(parts[0].cast<int>()),
-                       tolerance_from(parts[1]), tolerance_from(parts[2])};
-  rule.predicate = [function = py::handle(parts[3])](const Tensor& actual, const Tensor& expected,
-                                                     const sdk::Values& inputs) {
-    const py::gil_scoped_acquire gil;
-    const py::object other = expected.defined() ? array_from(expected.clone()) : py::none();
-    return function(array_from(actual.clone()), other, list_of(sdk::dense_copies(inputs)))
-        .cast<std::string>();
-  };
-  return rule;
-}
-
-sdk::CheckOptions options_from(const py::dict& given, const OpObject& op, const Schemas& schemas) {
-  sdk::CheckOptions options{
-      .attrs = attrs_from(given["attrs"], schemas),
-      .attr_names = given["attr_names"].cast<std::map<std::string, std::string>>(),
-      .exact = given["exact"].cast<bool>(),
-      .float64 = given["float64"].cast<bool>(),
-      .rtol = tolerance_from(given["rtol"]),
-      .atol = tolerance_from(given["atol"]),
-      .repeat_rtol = given["repeat_rtol"].cast<std::optional<double>>(),
-      .broadcast = given["broadcast"].cast<bool>(),
-      .order = given["order"].cast<int>(),
-      .seed = given["seed"].cast<uint64_t>(),
-      .device = given["device"].cast<std::string>(),
-      .timeout = given["timeout"].cast<double>(),
-      .infer_shape = declared_infer_function(op, true),
-      .infer_dtype = declared_infer_function(op, false)};
-  for (const py::handle dtype : given["dtypes"]) options.dtypes.push_back(dtype_from_object(dtype));
-  for (const py::handle dtype : given["share"]) options.share.insert(dtype_from_object(dtype));
-  for (const auto& [dtype, reason] : py::dict(given["skips"]))
-    options.skips[dtype_from_object(dtype)] = reason.cast<std::string>();
-  for (const auto& [name, rule] : py::dict(given["outputs"]))
-    options.outputs[name.cast<std::string>()] = rule_from(rule.cast<py::tuple>());
-  options.poll = check_signals;
-  options.progress = [function = py::handle(given["progress"])](const sdk::Tally& tally) {
-    check_signals();
-    const py::gil_scoped_acquire gil;
-    if (!function.is_none()) function(tally.passed + tally.failed + tally.skipped);
-  };
-  return options;
 }
 
 py::object heat_map_to_python(const std::optional<sdk::HeatMap>& map) {
@@ -177,9 +99,33 @@ class Check {
   std::unique_ptr<sdk::Check> check_;
 };
 
+// One call in the worker, under its guards. Gives the fault or "", whether the op only declined the
+// dtype, the message, and the outputs.
+py::tuple call_guarded(py::handle op, py::handle given, const std::string& device, double timeout,
+                       bool may_be_blank) {
+  const sdk::Op& target = *as_op(op)->op;
+  const sdk::Case fixed = case_from(given, {&target.schema()});
+  const sdk::CheckOptions options{.device = device, .timeout = timeout};
+  sdk::Runs runs;
+  without_gil([&] {
+    sdk::Subject subject(options);
+    subject.require_kernel(target);
+    subject.require_device(target);
+    runs = subject.inspect(
+        target, sdk::arguments_for(target.schema(), sdk::make_inputs(fixed), fixed.attrs), {},
+        [&](size_t /*output*/) { return may_be_blank; });
+  });
+  const sdk::Outcome& outcome = runs.outcome;
+  return py::make_tuple(outcome.status == sdk::Outcome::kFailed ? name_of(outcome.fault) : "",
+                        outcome.status == sdk::Outcome::kDeclined, decode(outcome.message),
+                        list_of(runs.first.outputs));
+}
+
 }  // namespace
 
 void bind_checking(py::module_& module) {
+  module.def("call_guarded", call_guarded);
+  module.def("let_worker_exit", sdk::let_worker_exit);
   py::class_<Check>(module, "Check")
       .def(py::init<bool, const py::object&, const std::string&, const py::object&,
                     const py::dict&>())

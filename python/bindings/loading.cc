@@ -49,6 +49,8 @@ void bind_parcels(py::module_& module) {
     without_gil([&] { parcel = sdk::pack(*schema.library); });
     return py::bytes(parcel);
   });
+  module.def("library_path",
+             [](const sdk::Schema& schema) { return spell(schema.library->path()); });
   module.def("library_id", [](const sdk::Schema& schema) {
     return sdk::is_built_in(*schema.library) ? 0 : reinterpret_cast<uintptr_t>(schema.library);
   });

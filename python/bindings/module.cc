@@ -20,6 +20,8 @@ PYBIND11_MODULE(_native, module) {
   bind_schema(module);
   bind_building(module);
   bind_loading(module);
+  bind_expressions(module);
+  bind_diagnosis(module);
   bind_comparison(module);
   bind_checking(module);
   bind_calls(module);

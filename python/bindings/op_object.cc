@@ -7,6 +7,7 @@
 #include "python/bindings/errors.h"
 #include "python/bindings/inference.h"
 #include "sdk/core/text.h"
+#include "sdk/jit/expression/elementwise.h"
 
 namespace opwright::python {
 namespace {
@@ -52,6 +53,13 @@ PyObject* repr(PyObject* self) {
 
 py::object reference(const OpObject& self) { return declared(self, "reference"); }
 
+py::object get_source(const OpObject& self) {
+  if (!sdk::is_expression(*self.op))
+    throw py::attribute_error("only an op from elementwise() has get_source");
+  const py::object function = py::module_::import("opwright._expressions").attr("get_source");
+  return owned(PyMethod_New(function.ptr(), const_cast<PyObject*>(&self.base)));
+}
+
 template <bool IsShape>
 PyObject* infer_method(PyObject* self, PyObject* const* args, Py_ssize_t count, PyObject* names) {
   return translated([&] { return infer(op_object(self), IsShape, args, count, names); });
@@ -92,6 +100,7 @@ void destroy(PyObject* self) {
 PyGetSetDef properties[] = {{"__name__", getter<name>, nullptr, nullptr, nullptr},
                             {"__doc__", getter<doc>, nullptr, nullptr, nullptr},
                             {"__signature__", getter<signature>, nullptr, nullptr, nullptr},
+                            {"get_source", getter<get_source>, nullptr, nullptr, nullptr},
                             {"schema", getter<schema>, nullptr, "The op's declaration.", nullptr},
                             {"reference", getter<reference>, nullptr,
                              "What declare() said that the op matches, or None.", nullptr},

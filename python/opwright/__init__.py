@@ -4,8 +4,8 @@ PYTEST_DONT_REWRITE, or pytest warns in a program that imports this before it ru
 """
 
 import importlib
+import os
 import sys
-from types import ModuleType
 from typing import TYPE_CHECKING
 
 if sys.platform != "linux":
@@ -18,7 +18,8 @@ import numpy  # noqa: F401
 from opwright import cpp_extension, ops
 from opwright._backends import use_backend
 from opwright._declaring import declare
-from opwright._errors import BuildError, BuildWarning, FallbackWarning, OpError
+from opwright._errors import BuildError, BuildWarning, DiagnosisWarning, FallbackWarning, OpError
+from opwright._expressions import elementwise
 from opwright._loading import (
     Module,
     get_build_directory,
@@ -40,6 +41,7 @@ from opwright._native import (
 __all__ = [
     "BuildError",
     "BuildWarning",
+    "DiagnosisWarning",
     "FallbackWarning",
     "Module",
     "Op",
@@ -48,6 +50,8 @@ __all__ = [
     "__version__",
     "cpp_extension",
     "declare",
+    "diagnose",
+    "elementwise",
     "get_build_directory",
     "has_backend",
     "include_paths",
@@ -64,9 +68,20 @@ __all__ = [
 
 if TYPE_CHECKING:
     from opwright import testing
+    from opwright._diagnosis import diagnose
 else:
 
-    def __getattr__(name: str) -> ModuleType:
-        if name != "testing":  # It takes longer to import than all the rest.
-            raise AttributeError(f"module 'opwright' has no attribute {name!r}")
-        return importlib.import_module("opwright.testing")
+    def __getattr__(name: str) -> object:
+        # These take longer to import than all the rest.
+        if name == "testing":
+            return importlib.import_module("opwright.testing")
+        if name == "diagnose":
+            return importlib.import_module("opwright._diagnosis").diagnose
+        raise AttributeError(f"module 'opwright' has no attribute {name!r}")
+
+
+if any(
+    os.environ.get(f"OPWRIGHT_{name}")
+    for name in ("FALLBACK", "AUTOCOMPARE", "DUMP_ARGS", "SAVE_SUITE")
+):
+    importlib.import_module("opwright._diagnosis").start_from_environment()

@@ -10,6 +10,9 @@ from opwright._native import Op
 
 Function: TypeAlias = Callable[..., Any]
 
+# By library and name, for diagnosis, which sees calls that come through no Python object.
+references: dict[tuple[int, str], str | Function] = {}
+
 
 def declare(
     op: Op,
@@ -48,6 +51,8 @@ def declare(
     if written and isinstance(op, Op):
         facts["mutates"] = sorted({*written, *(_native.declared(op, "mutates") or [])})
     _native.declare(op, written, {key: fact for key, fact in facts.items() if fact is not None})
+    if reference is not None:
+        references[_native.library_id(op.schema), op.__name__] = reference
     if plans := sys.modules.get("opwright._frameworks.plans"):
         plans.plan_of.cache_clear()
     return op

@@ -18,11 +18,19 @@ def write_compile_commands(settings: Settings) -> None:
     if path.suffix.lower() != ".json":
         path /= NAME
     before = _entries_in(path)
+    commands = _native.compile_commands(settings)  # Those of inline text come last.
     ours = {
-        command[-1]: {"directory": os.getcwd(), "file": command[-1], "arguments": command}
-        for command in _native.compile_commands(settings)
+        os.path.normpath(command[-1]): {
+            "directory": os.getcwd(),
+            "file": command[-1],
+            "arguments": command,
+        }
+        for command in commands[: len(commands) - len(settings["inline_sources"])]
     }
-    entries = [ours.pop(os.path.join(each["directory"], each["file"]), each) for each in before]
+    entries = [
+        ours.pop(os.path.normpath(os.path.join(each["directory"], each["file"])), each)
+        for each in before
+    ]
     entries += ours.values()
     if entries != before:  # clangd would index all again
         text = json.dumps(entries, indent=1, ensure_ascii=False) + "\n"

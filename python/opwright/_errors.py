@@ -13,6 +13,12 @@ class BuildWarning(UserWarning):
     __module__ = "opwright"
 
 
+class DiagnosisWarning(UserWarning):
+    """A diagnosis found a mismatch, or could not do all that it was asked."""
+
+    __module__ = "opwright"
+
+
 class FallbackWarning(UserWarning):
     """An op that has no CUDA kernel ran on the CPU, with copies. It is issued once for each op."""
 

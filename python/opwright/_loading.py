@@ -13,6 +13,8 @@ from opwright._settings import Archs, CompileArgs, Flags, Path, Paths, Settings,
 
 # By the library's path, for programs that were traced in another process.
 loaded_ops: dict[str, dict[str, Op]] = {}
+# How each library was built, and in which folder, for the cases that a diagnosis saves.
+builds: dict[str, tuple[Settings, str]] = {}
 
 
 class Module:
@@ -125,6 +127,7 @@ def build_and_load(settings: Settings) -> Module:
     library, ops, printed, compiler = _native.load(settings)
     if settings["log"]:
         settings["log"](f"loaded {library}")
+    builds[library] = settings, _native.working_folder()
     report_warnings(settings, printed)
     return Module(library, ops, compiler)
 

@@ -1,6 +1,10 @@
 """Pickles ops and modules. Stored pickles name the functions here, so those must stay."""
 
+import contextlib
 import functools
+import importlib
+import os
+import sys
 from typing import Any, TypeAlias
 
 from opwright import _native, ops
@@ -15,7 +19,7 @@ _parcels: dict[int, bytes | None] = {0: None}
 
 
 def reduce_op(op: Op) -> tuple[Any, ...]:
-    return restore_op, (_parcel_of(op), op.__name__, _facts_of(op))
+    return restore_op, (_parcel_of(op), op.__name__, _facts_of(op), _package_of(op))
 
 
 def reduce_module(module: Module) -> tuple[Any, ...]:
@@ -25,7 +29,10 @@ def reduce_module(module: Module) -> tuple[Any, ...]:
     return restore_module, (_parcel_of(next(iter(by_name.values()))), by_name)
 
 
-def restore_op(parcel: bytes | None, name: str, facts: list[Facts]) -> Op:
+def restore_op(parcel: bytes | None, name: str, facts: list[Facts], package: str = "") -> Op:
+    if package:  # Its copy of the library can find others that are bundled with it.
+        with contextlib.suppress(ImportError):
+            importlib.import_module(package)
     root, *grads = name.split(".")
     if any(facts):  # declare() changes an op, so this takes one that nothing shares.
         op = (_native.unpack(parcel)[1] if parcel else _native.builtin_ops())[root]
@@ -54,6 +61,20 @@ def _parcel_of(op: Op) -> bytes | None:
     if library not in _parcels:
         _parcels[library] = _native.pack(op.schema)
     return _parcels[library]
+
+
+def _package_of(op: Op) -> str:
+    """The shipped package that it came from, if any."""
+    library = _native.library_path(op.schema)
+    return _package_at(os.path.dirname(library)) if library.endswith(".ops.so") else ""
+
+
+@functools.cache
+def _package_at(folder: str) -> str:
+    init = os.path.join(folder, "__init__.py")
+    tail = os.path.basename(folder)
+    names = [name for name in list(sys.modules) if name.rpartition(".")[2] == tail]
+    return next((name for name in names if getattr(sys.modules[name], "__file__", "") == init), "")
 
 
 def _with_grads(op: Op) -> list[Op]:

@@ -33,15 +33,16 @@ def settings_for(
     portable: bool = False,
     compile_commands: Path | bool | None = None,
     as_paddle: bool = False,
+    coverage_directory: Path | None = None,
 ) -> Settings:
     if not isinstance(name, str):
         raise TypeError(f"name must be the module's name, not {type(name).__name__}")
     if not isinstance(extra_compile_args, Mapping):
-        both = _flags(extra_compile_args, "extra_compile_args")
+        both = flags_of(extra_compile_args, "extra_compile_args")
         by_compiler = {"cxx": both, "nvcc": both}
     else:
         by_compiler = {
-            str(key): _flags(flags, "extra_compile_args")
+            str(key): flags_of(flags, "extra_compile_args")
             for key, flags in extra_compile_args.items()
         }
     archs = [cuda_archs] if isinstance(cuda_archs, str | int | float) else cuda_archs or []
@@ -49,9 +50,9 @@ def settings_for(
         "name": name,
         "sources": _paths(sources, "sources"),
         "inline_sources": _inline(cpp_source, "cpp_source") + _inline(cuda_source, "cuda_source"),
-        "cxx_flags": _flags(extra_cxx_cflags, "extra_cxx_cflags"),
-        "cuda_flags": _flags(extra_cuda_cflags, "extra_cuda_cflags"),
-        "link_flags": _flags(extra_ldflags, "extra_ldflags"),
+        "cxx_flags": flags_of(extra_cxx_cflags, "extra_cxx_cflags"),
+        "cuda_flags": flags_of(extra_cuda_cflags, "extra_cuda_cflags"),
+        "link_flags": flags_of(extra_ldflags, "extra_ldflags"),
         "compile_args": by_compiler,
         "include_paths": _paths(extra_include_paths, "extra_include_paths"),
         "library_paths": _paths(extra_library_paths, "extra_library_paths"),
@@ -60,6 +61,7 @@ def settings_for(
         "cache_directory": os.fsencode(build_directory or ""),
         "as_paddle": as_paddle,
         "debug": bool(debug),
+        "coverage_directory": os.fsencode(coverage_directory or ""),
         "portable": bool(portable),
         "compile_commands": compile_commands,
         "log": _say if verbose else None,
@@ -87,7 +89,7 @@ def _paths(given: Paths | Iterable[bytes], argument: str) -> list[bytes]:
     return encoded
 
 
-def _flags(given: Flags | Iterable[bytes], argument: str) -> list[bytes]:
+def flags_of(given: Flags | Iterable[bytes], argument: str) -> list[bytes]:
     if isinstance(given, str):
         import shlex  # Rarely needed, and not worth its import time otherwise.
 

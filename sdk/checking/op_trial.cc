@@ -5,6 +5,7 @@
 
 #include "sdk/checking/compare.h"
 #include "sdk/checking/inference.h"
+#include "sdk/checking/judging/answers.h"
 #include "sdk/checking/judging/verdict.h"
 #include "sdk/checking/nested_tensors.h"
 #include "sdk/core/errors.h"
@@ -13,22 +14,11 @@
 namespace opwright::sdk {
 namespace {
 
-bool has_narrow_input(const Values& inputs) {
-  return std::ranges::any_of(tensors_in(inputs), [](const Tensor& input) {
-    return widest_of(input.dtype()) != input.dtype();
-  });
-}
-
 std::optional<DataType> dtype_of_floats(const Values& values) {
   const std::vector<Tensor> tensors = tensors_in(values);
   const auto found = std::ranges::find_if(tensors, is_inexact, &Tensor::dtype);
   return found != tensors.end() ? std::optional(found->dtype()) : std::nullopt;
 }
-
-// The reference's results, or why there are none.
-struct Answer : std::optional<Results> {
-  Outcome refusal = {};
-};
 
 class OpTrial final : public Trial {
  public:
@@ -95,11 +85,14 @@ class OpTrial final : public Trial {
     const auto make_conditioning = [&](const std::vector<Tensor>& expected) {
       // An op that makes floats of integers rounds as it would for floats.
       const auto dtype = dtype_of_floats(runs.first.outputs);
-      if (dtype && !dtype_of_floats(inputs)) {
+      const bool makes_floats = dtype && !dtype_of_floats(inputs);
+      if (makes_floats)
         inputs = map_tensors(inputs, [&](const Tensor& input) { return input.cast(*dtype); });
-        return conditioning_for(inputs, expected, selection, fixed, attrs, options_.float64);
-      }
-      return conditioning_for(inputs, expected, selection, fixed, attrs, wide.has_value());
+      return conditioning_for(
+          inputs, expected, selection, is_elementwise_,
+          makes_floats ? options_.float64 : wide.has_value(),
+          [&](Values moved) { return ask(std::move(moved), attrs); },
+          [&](const Values& nearby) { return rerun(nearby, fixed.attrs); });
     };
     const Values first = selection.of_op({runs.first.outputs, runs.first.inputs});
     const Values second = selection.of_op({runs.second.outputs, runs.second.inputs});
@@ -168,19 +161,17 @@ class OpTrial final : public Trial {
   }
 
  private:
-  Answer ask(Values inputs, const Attrs& attrs) try {
-    if (reference_.call) {
-      Values outputs = reference_.call(inputs, attrs);
-      return {Results{std::move(outputs), std::move(inputs)}};
-    }
-    Reply reply = oracle_.call(op_, arguments_for(schema_, std::move(inputs), attrs));
-    if (reply.fault)
-      fail(reply.error_kind == OW_ERROR_DTYPE ? OW_ERROR_DTYPE : OW_ERROR_RUNTIME, reply.message);
-    return {Results{std::move(reply.outputs), std::move(reply.inputs)}};
-  } catch (const Error& error) {
-    return {std::nullopt,
-            Outcome::unanswered(error.what(), error.kind() == OW_ERROR_DTYPE ? Outcome::kDeclined
-                                                                             : Outcome::kSkipped)};
+  Answer ask(Values inputs, const Attrs& attrs) {
+    return answer_from([&] {
+      if (reference_.call) {
+        Values outputs = reference_.call(inputs, attrs);
+        return Results{std::move(outputs), std::move(inputs)};
+      }
+      Reply reply = oracle_.call(op_, arguments_for(schema_, std::move(inputs), attrs));
+      if (reply.fault)
+        fail(reply.error_kind == OW_ERROR_DTYPE ? OW_ERROR_DTYPE : OW_ERROR_RUNTIME, reply.message);
+      return Results{std::move(reply.outputs), std::move(reply.inputs)};
+    });
   }
 
   // Paddle's own streams wait for the default one, so its ops get away with using that.
@@ -235,31 +226,9 @@ class OpTrial final : public Trial {
     });
   }
 
-  Conditioning conditioning_for(const Values& inputs, const std::vector<Tensor>& expected,
-                                const Selection& selection, const Case& fixed, const Attrs& attrs,
-                                bool takes_wide) {
-    const auto tensors_of_leaves = [&selection](const Values& selected) {
-      std::vector<Tensor> tensors;
-      for (const Leaf& leaf : selection.leaves(selected)) tensors.push_back(leaf.tensor);
-      return std::optional(tensors);
-    };
-    const Evaluate reference = [=, this, &inputs, &attrs, &selection](const Values& wide) {
-      const std::vector<Tensor> originals = tensors_in(inputs);
-      auto original = originals.begin();
-      const Answer answer =
-          ask(map_tensors(wide,
-                          [&](const Tensor& each) {
-                            return takes_wide ? each : each.cast(original++->dtype());
-                          }),
-              attrs);
-      return answer ? tensors_of_leaves(selection.of_reference(*answer)) : std::nullopt;
-    };
-    const Evaluate kernel = [=, this, &fixed, &selection](const Values& nearby) {
-      const Reply reply = subject_.call(op_, arguments_for(schema_, nearby, fixed.attrs));
-      return reply.fault ? std::nullopt
-                         : tensors_of_leaves(selection.of_op({reply.outputs, reply.inputs}));
-    };
-    return {inputs, expected, is_elementwise_, reference, kernel};
+  Answer rerun(const Values& inputs, const Attrs& attrs) {
+    const Reply reply = subject_.call(op_, arguments_for(schema_, inputs, attrs));
+    return reply.fault ? Answer() : Answer{Results{reply.outputs, reply.inputs}};
   }
 
   std::string check_inference(const Values& arguments, const Reply& reply) const {

@@ -23,7 +23,7 @@ Reference::Reference(const Op& other) : name(other.schema().name), op(&other) {
   call = [&other](Values& inputs, const Attrs& attrs) {
     const BackendScope backend = use_backend("cpu", "reference");
     Values arguments = arguments_for(other.schema(), inputs, attrs);
-    return other.call(arguments);
+    return other.run(arguments);
   };
 }
 

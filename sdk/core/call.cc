@@ -101,6 +101,8 @@ void move_numbers(const Schema& schema, Place place, Values& arguments) {
 
 }  // namespace
 
+constinit std::atomic<Op::Interceptor> Op::interceptor = nullptr;
+
 const BoundFunction& Op::prepare(Context& context, Place place) const {
   const Context& caller = current_context();
   const bool on_cuda = place.GetType() == AllocationType::GPU;
@@ -180,7 +182,7 @@ void Op::call_at(Place place, Values& arguments, const Values* out, Values& outp
 }
 
 // Most calls need none of the steps in call_in_full(), which cost more than a small kernel.
-[[gnu::flatten]] Values Op::call(Values& arguments, const Values* out) const {
+[[gnu::flatten]] Values Op::run(Values& arguments, const Values* out) const {
   Values outputs;
   try {
     if (!is_plain_ || out != nullptr || arguments.size() != num_parameters_ ||

@@ -52,21 +52,12 @@ std::string type_for(const OwElementwise& map, Operands inputs, const OwReductio
 
 thread_local LoopTypes* recorded = nullptr;
 
-GpuLoop provide(const std::string& type) {
-  struct Notice {
-    Notice() { tell(true); }
-    ~Notice() { tell(false); }
-    static void tell(bool is_starting) {
-      if (on_gpu_loop_build != nullptr) on_gpu_loop_build(is_starting);
-    }
-  } const notice;
-  return provide_gpu_loop(type);
-}
-
 }  // namespace
 
 GpuLoop (*provide_gpu_loop)(const std::string&) = nullptr;
-void (*on_gpu_loop_build)(bool) = nullptr;
+void (*CompileNotice::listener)(bool) = nullptr;
+
+const char* type_name_of(DataType dtype) { return kTypeNames[static_cast<int>(dtype)]; }
 
 LoopTypes record_gpu_loops(const std::function<void()>& work) {
   struct Recording {
@@ -100,7 +91,7 @@ GpuLoop find_gpu_loop(const OwElementwise& map, Operands inputs, const OwReducti
     if (const auto found = known->loops.find(key); found != known->loops.end())
       return found->second;
   }
-  const GpuLoop loop = provide(type_for(map, inputs, reduction));
+  const GpuLoop loop = (CompileNotice(), provide_gpu_loop(type_for(map, inputs, reduction)));
   const std::scoped_lock lock(known->mutex);
   return known->loops[key] = loop;
 }

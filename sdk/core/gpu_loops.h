@@ -33,7 +33,20 @@ bool is_recording_gpu_loops();
 // for an elementwise job.
 GpuLoop find_gpu_loop(const OwElementwise& map, Operands inputs, const OwReduction* reduction);
 
-// If set, is called with true before a loop is compiled, and with false afterwards.
-extern void (*on_gpu_loop_build)(bool is_starting);
+// As C++ calls it inside our namespace.
+const char* type_name_of(DataType dtype);
+
+// While one lives, a call is waiting for a loop to be compiled.
+struct CompileNotice {
+  CompileNotice() { tell(true); }
+  CompileNotice(const CompileNotice&) = delete;
+  CompileNotice& operator=(const CompileNotice&) = delete;
+  ~CompileNotice() { tell(false); }
+
+  static void tell(bool is_starting) {
+    if (listener != nullptr) listener(is_starting);
+  }
+  static void (*listener)(bool is_starting);
+};
 
 }  // namespace opwright::sdk

@@ -96,6 +96,10 @@ Values infer(const Op& op, const BoundFunction& function, const InferFunction& i
       fail(OW_ERROR_TYPE, "the ", property.role, " gave ", value, ", which is no ", property.name);
     }
   } else if (function) {
+    Context context = current_context();
+    context.schema = &schema;
+    context.arguments = arguments.data();
+    const ContextScope scope(context);
     function.call(arguments, flat);
     if (schema.paddle) drop_outputs_in_place(schema, arguments, flat);
   } else {

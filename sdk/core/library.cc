@@ -82,6 +82,7 @@ Library::Library(std::filesystem::path path, std::string_view file, LibraryNote 
 }
 
 std::vector<std::string_view> Library::image() const {
+  if (path_.extension() == kExpressionSuffix) return {file_};
   struct Search {
     uintptr_t inside;
     std::vector<std::string_view> parts;

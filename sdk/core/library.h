@@ -45,6 +45,12 @@ class Library {
 const Library& load_library(const std::filesystem::path& file);
 std::vector<const Library*> loaded_libraries();
 
+// A file whose name ends so defines an expression kernel in text. sdk/jit sets what reads it.
+inline constexpr const char* kExpressionSuffix = ".expression";
+extern const OwLibrary* (*describe_expression)(std::string_view file);
+// Called before each load. sdk/diagnosis sets it.
+extern void (*before_loading)();
+
 // Whether that message of load_library() says so.
 bool needs_newer_libstdcxx(std::string_view refusal);
 

@@ -80,16 +80,8 @@ class Loader {
 
     const std::scoped_lock lock(mutex_);
     auto known = opened_.find(identity);
-    if (known == opened_.end()) {
-      LibraryNote note = read_library_note(file);
-      check_note(file, note);
-      const OwLibrary& description = open(file);
-      const std::string_view bytes = map_for_good(file, status.st_size);
-      known =
-          opened_
-              .emplace(identity, Opened{bytes, std::move(note), &description, description.ops, {}})
-              .first;
-    }
+    if (known == opened_.end())
+      known = opened_.emplace(identity, open_any(file, status.st_size)).first;
     Opened& opened = known->second;
     // Overwriting a mapped file resets the library's variables to their values on disk.
     if (std::ssize(opened.bytes) != status.st_size || opened.description->ops != opened.ops) {
@@ -119,6 +111,22 @@ class Loader {
     const OwOp* ops;
     std::optional<Library> library;  // empty while its declarations are refused
   };
+
+  Opened open_any(const fs::path& file, size_t size) {
+    if (file.extension() == kExpressionSuffix) {
+      const std::string_view text = map_for_good(file, size);
+      try {
+        const OwLibrary* const description = describe_expression(text);
+        return {text, {}, description, description->ops, {}};
+      } catch (const std::exception& error) {
+        refuse(file, error.what());
+      }
+    }
+    LibraryNote note = read_library_note(file);
+    check_note(file, note);
+    const OwLibrary& description = open(file);
+    return {map_for_good(file, size), std::move(note), &description, description.ops, {}};
+  }
 
   const OwLibrary& open(const fs::path& file) {
     // dlopen returns what it loaded before under the same name, so each load gets a new spelling.
@@ -150,6 +158,9 @@ Loader& loader() {
 
 }  // namespace
 
+const OwLibrary* (*describe_expression)(std::string_view) = nullptr;
+void (*before_loading)() = [] {};
+
 bool needs_newer_libstdcxx(std::string_view refusal) {
   return refusal.find("`GLIBCXX_") != std::string_view::npos ||
          refusal.find("`CXXABI_") != std::string_view::npos;
@@ -159,6 +170,7 @@ std::vector<const Library*> loaded_libraries() { return loader().all(); }
 
 const Library& load_library(const fs::path& file) {
   apply_backend_setting();
+  before_loading();
   if (file.empty()) refuse(file, "the path is empty");
   return loader().load(fs::absolute(file));
 }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <array>
+#include <atomic>
 #include <memory>
 #include <span>
 
@@ -49,7 +50,16 @@ class Op {
   // Takes inputs, then attrs; NONE, or the end of the list, leaves one out. The arguments are used
   // up. `out`, if given, has a destination or NONE for each output. Gives one value for each
   // output. Errors start with the op's name.
-  Values call(Values& arguments, const Values* out = nullptr) const;
+  Values call(Values& arguments, const Values* out = nullptr) const {
+    const Interceptor instead = interceptor.load(std::memory_order_relaxed);
+    return instead == nullptr ? run(arguments, out) : instead(*this, arguments, out);
+  }
+  // The same, unseen by diagnosis.
+  Values run(Values& arguments, const Values* out = nullptr) const;
+
+  // Null unless sdk/diagnosis is at work.
+  using Interceptor = Values (*)(const Op&, Values& arguments, const Values* out);
+  static std::atomic<Interceptor> interceptor;
 
   template <typename... Arguments>
   Values operator()(const Arguments&... arguments) const {

@@ -28,7 +28,7 @@ OwError* call_builtin(const char* name, const OwValue* arguments, int32_t count,
     // too.
     const bool densifies =
         caller != nullptr && !caller->strided && !op.schema().metadata.contains("paddle_view");
-    for (OwValue& result : op.call(owned)) {
+    for (OwValue& result : op.run(owned)) {
       for (OwValue& slot :
            result.kind == OW_VALUE_LIST ? tensors_of(result) : std::span(&result, 1)) {
         Tensor tensor = std::move(detail::tensor_in(slot));

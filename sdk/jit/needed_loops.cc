@@ -63,7 +63,7 @@ void try_calls_of(const Op& op, DataType dtype) {
       for (size_t i = 0; i < choices.size(); ++i)
         arguments.push_copy(choices[i][i == varied ? choice : 0]);
       try {
-        op.call(arguments);
+        op.run(arguments);
       } catch (const Error&) {  // NOLINT(bugprone-empty-catch): what it refuses needs no loop
       }
     }

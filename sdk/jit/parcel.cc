@@ -22,6 +22,7 @@ struct Origin {
   BuildOptions options;
   fs::path working_folder;
   std::map<std::string, Digest> files;
+  std::set<std::string> lookups;
   bool is_native;
 };
 
@@ -37,15 +38,26 @@ Origins& origins() {
 }
 
 void add_sources(const Origin& origin, Parcel& parcel) {
+  const auto add = [&](const fs::path& path) {
+    std::optional<std::string> bytes = read_file(path);
+    if (bytes) parcel.files[path.lexically_normal().relative_path()] = std::move(*bytes);
+  };
+  std::error_code ignored;
+  for (const std::string& name : origin.lookups) {
+    if (const fs::path path = origin.working_folder / name; fs::is_regular_file(path, ignored))
+      add(path);
+  }
   for (const auto& [name, digest] : origin.files) {
     const fs::path path = origin.working_folder / name;
-    std::optional<std::string> bytes = read_file(path);
-    if (!bytes || digest_of_file(path) != digest) {
-      parcel.files.clear();
-      parcel.why_no_sources = "'" + path.native() + "' had changed since the build";
-      return;
-    }
-    parcel.files[path.lexically_normal().relative_path()] = std::move(*bytes);
+    add(path);
+    // The folder that a ".." leaves must be there too.
+    for (size_t at = 0; (at = path.native().find("/../", at + 1)) != std::string::npos;)
+      parcel.files
+          [(fs::path(path.native().substr(0, at)) / ".kept").lexically_normal().relative_path()];
+    if (digest_of_file(path) == digest) continue;
+    parcel.files.clear();
+    parcel.why_no_sources = "'" + path.native() + "' had changed since the build";
+    return;
   }
   parcel.options = origin.options;
   parcel.working_folder = origin.working_folder;
@@ -85,7 +97,12 @@ bool suits_gpus_here(const GpuTargets& targets) {
 const Library& load_binary(const Parcel& parcel) {
   if (!parcel.cpu_identity.empty() && parcel.cpu_identity != cpu_identity())
     fail(OW_ERROR_RUNTIME, "they were built for another kind of CPU");
-  // On the sender's machine this needs no cache, and in its process it gives the very same library.
+  // An installed package's own copy can find the libraries that are bundled with it.
+  for (const Library* library : loaded_libraries()) {
+    if (library->path().filename() == parcel.path.filename() && library->file() == parcel.binary)
+      return *library;
+  }
+  // On the sender's machine this needs no cache.
   Artifact file{.key = {}, .path = parcel.path, .hold = hold(parcel.path)};
   if (std::error_code ignored;
       !fs::is_regular_file(file.path, ignored) || read_file(file.path) != parcel.binary) {
@@ -124,7 +141,8 @@ const Library& load_any(const Parcel& parcel, const std::function<void()>& while
 void remember_origin(const Library& library, const BuildOptions& options,
                      const BuildResult& result) {
   std::error_code ignored;
-  Origin origin{options, fs::current_path(ignored), result.own_files, result.is_native};
+  Origin origin{options, fs::current_path(ignored), result.own_files, result.own_lookups,
+                result.is_native};
   origin.options.log = nullptr;
   origin.options.while_waiting = nullptr;
   for (const auto& [flags, variable] : {std::pair(&origin.options.cxx_flags, "CXXFLAGS"),
@@ -132,6 +150,10 @@ void remember_origin(const Library& library, const BuildOptions& options,
     const Words first = environment_words(variable);
     flags->insert(flags->begin(), first.begin(), first.end());
   }
+  const Words compiler = environment_words("CXX");
+  const auto is_flag = [](const std::string& word) { return word.starts_with('-'); };
+  origin.options.cxx_flags.insert(origin.options.cxx_flags.begin(),
+                                  std::ranges::find_if(compiler, is_flag), compiler.end());
   const std::scoped_lock lock(origins().mutex);
   origins().of.insert_or_assign(&library, std::move(origin));
 }

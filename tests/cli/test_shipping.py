@@ -31,6 +31,7 @@ def test_a_new_project_passes_its_workflow_and_follows_its_readme(opwright, proj
     }
     for line in steps[1:] + readme["sh"].splitlines():
         subprocess.check_call(line, shell=True, cwd=root, env=environment)
+    os.chdir(root)
     assert run_python(readme["python"], PYTHONPATH=str(site), PATH="") == "[-0.1  2. ]"
     assert 'tests="2" failures="0"' in (root / "report.xml").read_text()
     assert (root / "compile_commands.json").exists()

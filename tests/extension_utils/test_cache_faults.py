@@ -230,4 +230,5 @@ def test_the_folders_of_a_teams_cache_stay_open_to_the_team(project):
     project.cache.chmod(0o2770)
     project.write("op.cc", constant_op(1))
     project.load("op.cc")
+    assert {path.stat().st_mode & 0o060 for path in project.cache.glob("*/*/*")} == {0o060}
     assert {path.stat().st_mode & 0o7777 for path in project.cache.glob("*/*")} == {0o2770}

@@ -103,3 +103,14 @@ def test_a_build_that_holds_its_place_is_made_again_in_another(project):
         assert project.load(path, extra_cxx_cflags=[flag]).answer() == expected
         expected = 1000 + len(str(path)) + 1
         assert project.load(path, extra_cxx_cflags=['-DFOLDER=""'], debug=True).answer() == expected
+
+
+def test_a_header_that_a_system_header_reaches_upwards_moves_with_the_copy(project):
+    project.write("a/third/include/lib.h", '#include "../config/value.h"')
+    project.write("a/third/config/value.h", "#define VALUE 1")
+    project.write("a/src/op.cc", constant_op("VALUE", prelude="#include <lib.h>"))
+    shutil.copytree(project.root / "a", project.root / "b")
+    project.write("b/third/config/value.h", "#define VALUE 2")
+    for value, name in (1, "a"), (2, "b"):
+        flags = ["-isystem", project.root / name / "third/include"]
+        assert project.load(f"{name}/src/op.cc", extra_cxx_cflags=flags).answer() == value

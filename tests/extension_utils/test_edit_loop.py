@@ -91,6 +91,20 @@ def test_ccache_serves_an_emptied_cache_and_header_edits_are_still_seen(
     assert int(counts["direct_cache_hit"]) + int(counts["preprocessed_cache_hit"]) == 1
 
 
+@pytest.mark.skipif(not shutil.which("ccache"), reason="ccache is not installed")
+def test_ccache_hides_neither_another_checkouts_header_nor_a_new_one(project, monkeypatch):
+    monkeypatch.chdir(project.root)
+    monkeypatch.setenv("OPWRIGHT_COMPILER_LAUNCHER", "ccache")
+    monkeypatch.setenv("CCACHE_DIR", str(project.root / "ccache"))
+    monkeypatch.setenv("CCACHE_BASEDIR", str(project.root))
+    monkeypatch.setenv("CCACHE_SLOPPINESS", "include_file_mtime,include_file_ctime")
+    for value, (name, folder) in enumerate([("a", "second"), ("b", "second"), ("b", "first")]):
+        project.write(f"{name}/op.cc", constant_op("VALUE", prelude="#include <value.h>"))
+        project.write(f"{name}/{folder}/value.h", f"#define VALUE {value}")
+        folders = [f"{name}/first", f"{name}/second"]
+        assert project.load(f"{name}/op.cc", extra_include_paths=folders).answer() == value
+
+
 def is_running(process):
     return subprocess.getoutput(f"cat /proc/{process}/stat").rpartition(") ")[2][:2] in (
         "R ",

@@ -39,6 +39,7 @@ TEST(Abi, DeclarationLayouts) {
   EXPECT_EQ((Numbers{AT(grad_order), AT(name), AT(file), AT(line), AT(entries), AT(next)}),
             (Numbers{4, 8, 16, 24, 32, 40}));
   EXPECT_EQ(offsetof(OwLibrary, ops), 8U);
+  EXPECT_EQ(offsetof(OwLibrary, loop), 32U);
 }
 
 TEST(Abi, CallLayouts) {

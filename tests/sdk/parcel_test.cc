@@ -46,6 +46,26 @@ TEST_F(Parcels, CodeForAnotherCpuIsBuiltAgainAndNeverRun) {
               testing::ElementsAre(0, 1));
 }
 
+TEST_F(Parcels, TheSecondBuildSeesWhatTheFirstDid) {
+  for (const char* name : {"src", "include", "config"}) fs::create_directory(folder.path() / name);
+  extension_utils::write_file(folder.path() / "src/probed.h", "");
+  extension_utils::write_file(folder.path() / "config/value.h", "#define VALUE 1");
+  extension_utils::write_file(folder.path() / "src/op.cc", R"(#include <opwright/extension.h>
+    #include <../config/value.h>
+    #if __has_include("probed.h")
+    opwright::Tensor Run() { return opwright::full({}, VALUE + FROM_CXX); }
+    #endif
+    OW_BUILD_OP(answer).Outputs({"Out"}).SetKernelFn(OW_KERNEL(Run));)");
+  setenv("CXX", "c++ -DFROM_CXX=10", 1);
+  const Library& original = load({.name = "ops",
+                                  .sources = {folder.path() / "src/op.cc"},
+                                  .include_paths = {folder.path() / "include"}});
+  unsetenv("CXX");
+  const std::string parcel = as_from_another_cpu(original);
+  for (const char* name : {"src", "include", "config"}) fs::remove_all(folder.path() / name);
+  EXPECT_THAT(values_of(unpack(parcel).op("answer")().tensor()), testing::ElementsAre(11));
+}
+
 TEST_F(Parcels, AnEditedSourceIsNotSentForTheOldCode) {
   const Library& original = load_relu();
   extension_utils::write_file(source, "int edited;");

@@ -81,6 +81,40 @@ def test_ops_go_inside_the_users_package_and_the_wheel_requires_opwright(project
     assert run_python("import mine; print(mine.answer())", PYTHONPATH=site) == "5"
 
 
+def test_flags_from_every_place_count_and_a_wrapper_keeps_its_name(project, python):
+    project.write("op.cc", constant_op("A + B + C + D + E", prelude="#include <e.h>"))
+    project.write("more/e.h", "#define E 10000")
+    project.write("mine.py", "from mine_C import answer")
+    write_setup(
+        project,
+        """
+        class Build(BuildExtension):
+            def build_extensions(self):
+                self.extensions[0].define_macros.append(("C", "100"))
+                super().build_extensions()
+
+        setup(name="mine", py_modules=["mine"], extra_compile_args=["-DA=1"],
+              cmdclass={"build_ext": Build}, ext_modules=CppExtension(["op.cc"], name="mine_C",
+                  extra_compile_args={"cc": ["-DB=10"]}, extra_link_args="-lm -ldl",
+                  define_macros=[("D", "1000")]))
+        """,
+    )
+    python("setup.py", "build_ext", "--inplace", "-Imore")
+    assert python("-c", "import mine; print(mine.answer())") == "11111\n"
+
+
+def test_a_shipped_op_unpickles_from_the_workers_own_install(project, python):
+    project.write("op.cc", constant_op(5))
+    write_setup(project, 'setup(name="mine", ext_modules=CppExtension(["op.cc"]))')
+    python("setup.py", "build_ext", "--inplace")
+    python("-c", "import pickle, mine; pickle.dump(mine.answer, open('op', 'wb'))")
+    (project.root / "site").mkdir()
+    (project.root / "mine").rename(project.root / "site/mine")
+    script = "import pickle; print(pickle.load(open(sys.argv[1], 'rb'))())"
+    settings = {"PYTHONPATH": str(project.root / "site"), "OPWRIGHT_CACHE_DIR": "/dev/null"}
+    assert run_python(script, project.root / "op", **settings) == "5"
+
+
 def test_an_editable_install_follows_a_rebuild_in_place(project, python):
     project.write("op.cc", constant_op(1))
     write_setup(project, 'setup(name="my-ops", ext_modules=CppExtension(sources=["op.cc"]))')
@@ -97,6 +131,11 @@ def test_an_editable_install_follows_a_rebuild_in_place(project, python):
     ("call", "words"),
     [
         ('setup(ext_modules=CppExtension(["op.cc"]))', "setup() needs a name"),
+        (
+            'import setuptools; setuptools.setup(name="a", ext_modules=[CppExtension(["op.cc"])], '
+            'cmdclass={"build_ext": BuildExtension})',
+            "use the setup() of opwright",
+        ),
         ('setup(name="a")', "setup() needs ext_modules"),
         ('setup(name="2d", ext_modules=CppExtension(["op.cc"]))', "'2d' cannot be imported"),
         ('setup(name="a", ext_modules=[CppExtension(["op.cc"])] * 2)', "a name of its own"),

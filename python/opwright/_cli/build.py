@@ -24,7 +24,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         "-o",
         "--output",
         type=Path,
-        help="the library's file (default: NAME.so), or the wheel's folder (default: dist)",
+        help="the library's file (default: NAME.ops.so), or the wheel's folder (default: dist)",
     )
     add("--name", help="what users import (default: the suite's folder, or the first source)")
     add("--version", default="0.1.0", help="of the wheel (default: %(default)s)")
@@ -46,7 +46,9 @@ def run(given: argparse.Namespace) -> int:
         return 0
     path = given.output or Path()
     if path.is_dir():
-        path /= f"{settings['name']}.so"
+        path /= (
+            f"{settings['name']}{package.LIBRARY_SUFFIX}"  # which hides no package from `import`
+        )
     if path.suffix.lower() != ".so":
         raise ValueError(f"--output {path} must be a folder that exists, or end in .so")
     package.write_library(settings, path)
@@ -56,7 +58,7 @@ def run(given: argparse.Namespace) -> int:
 
 def _settings_from(given: argparse.Namespace) -> Settings:
     suite = targets.suite_of(given.files)
-    if "library" in suite.table:
+    if suite.table.keys() & {"library", "builtins"}:
         raise ValueError(f"{suite.name} is built already; name sources, or a suite that has some")
     targets.set_build_options(suite, given)
     for key in "cuda_flags", "link_flags":

@@ -6,12 +6,11 @@ import functools
 import shlex
 import time
 import traceback
-from collections.abc import Callable
 from pathlib import Path
 
-from opwright import OpError
-from opwright._cli import targets
-from opwright._cli.terminal import Terminal
+from opwright import OpError, _native
+from opwright._cli import opinfo, targets
+from opwright._cli.terminal import Job, Progress, Terminal
 from opwright._reports import files, stored
 from opwright._suites.cases import case_from, table_of
 from opwright._suites.suite import Skip, Suite
@@ -20,6 +19,8 @@ from opwright.testing import Case
 from opwright.testing._check import Check
 from opwright.testing._references import name_of
 from opwright.testing._replay import save_in_cache
+
+COVERAGE_FOLDER = Path("build/coverage")
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -38,6 +39,16 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         "--timeout", type=float, metavar="SECONDS", help="after which a call has hung (default: 10)"
     )
     add("--only", choices=["values", "gradients"], help="run only that kind of check")
+    add(
+        "--opinfo",
+        action="store_true",
+        help="run PyTorch's own samples, in place of the usual checks",
+    )
+    add(
+        "--coverage",
+        action="store_true",
+        help=f"count the lines that run, in {COVERAGE_FOLDER}, for gcovr",
+    )
     add("--list", action="store_true", help="list the checks, and run none")
     add("--load", type=Path, metavar="REPORT", help="replay the failed cases of a JSON report")
     add("--case", metavar="JSON", help="run this case alone, as a failure prints it")
@@ -61,17 +72,22 @@ def run(given: argparse.Namespace) -> int:
     entries: list[stored.Table] = []
     try:
         saved, failed = stored.read_report(given.load) if given.load else (None, None)
-        suite = targets.suite_for(given, saved)
-        checks = _chosen_checks(suite, given, failed)
+        suite = targets.suite_for(given, saved, COVERAGE_FOLDER if given.coverage else None)
+        is_opinfo = given.opinfo or (failed is not None and stored.OPINFO in failed)
+        jobs = (
+            opinfo.jobs_for(suite, given, failed) if is_opinfo else _jobs_for(suite, given, failed)
+        )
         if given.list:
-            print(*(_describe(*each) for each in checks), sep="\n")
+            print(*(title for title, _ in jobs), sep="\n")
             return 0
-        _require_work(checks, given)
-        for name, check in checks:
-            replay = functools.partial(_replay, given, name, check.of_gradients)
-            with terminal.progress(_describe(name, check), len(entries), len(checks)) as progress:
-                entries.append(_run_one(name, check, progress, replay))
+        if given.coverage:
+            _native.let_worker_exit()
+        for title, job in jobs:
+            with terminal.progress(title, len(entries), len(jobs)) as progress:
+                entries.append(job(progress))
             terminal.show(entries[-1])
+        if given.coverage:
+            _native.let_worker_exit()
     except BaseException as error:
         # An older report would pass for this run's. The one being replayed is still needed.
         why = str(error) if isinstance(error, Exception) else "it was interrupted"
@@ -83,7 +99,16 @@ def run(given: argparse.Namespace) -> int:
     report = stored.report_of(suite, entries)
     files.write(report, paths)
     terminal.summarize(report["counts"], time.monotonic() - start)
+    if given.coverage:
+        print(f"To see the lines that no case reached: gcovr {COVERAGE_FOLDER}")
     return 2 if report["counts"]["error"] else 1 if report["counts"]["failed"] else 0
+
+
+def _jobs_for(suite: Suite, given: argparse.Namespace, failed: stored.Failures | None) -> list[Job]:
+    checks = _chosen_checks(suite, given, failed)
+    if not given.list:
+        _require_work(checks, given)
+    return [(_describe(*each), functools.partial(_run_one, given, *each)) for each in checks]
 
 
 def _chosen_checks(
@@ -135,11 +160,9 @@ def _describe(name: str, check: Check | Skip) -> str:
 
 
 def _run_one(
-    name: str,
-    check: Check | Skip,
-    progress: Callable[[int], None] | None,
-    replay: Callable[[Case], str],
+    given: argparse.Namespace, name: str, check: Check | Skip, progress: Progress
 ) -> stored.Table:
+    replay = functools.partial(_replay, given, name, check.of_gradients)
     if isinstance(check, Skip):
         status = "error" if check.is_error else "skipped"
         return stored.entry_without_run(name, check.of_gradients, status, check.reason)

@@ -59,9 +59,12 @@ def add_build_arguments(parser: argparse.ArgumentParser) -> None:
     )
 
 
-def suite_for(given: argparse.Namespace, stored: Suite | None = None) -> Suite:
+def suite_for(
+    given: argparse.Namespace, stored: Suite | None = None, coverage: Path | None = None
+) -> Suite:
     """`stored` serves unless a suite file is named. Other files take the place of its own."""
     suite = suite_of(given.files, stored)
+    suite.coverage = coverage
     suite.table |= {
         key: getattr(given, key) for key in ("seed", "device") if getattr(given, key) is not None
     }
@@ -175,7 +178,7 @@ def suite_of(files: list[str], stored: Suite | None = None) -> Suite:
     suite = stored or Suite({}, Path(), "")
     suite.name = " ".join(files)
     paths = [_as_seen_by(suite, file) for file in files]
-    for key in building.KEYS if is_built else ["library"]:
+    for key in building.KEYS if is_built else ["library", "builtins"]:
         suite.table.pop(key, None)
     suite.table |= {"library": paths[0]} if is_built else {"sources": paths}
     return suite

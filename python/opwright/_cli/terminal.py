@@ -2,12 +2,17 @@
 
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from typing import TypeAlias
 
 from rich.console import Console
 
 from opwright._reports.stored import Table, title_of
 from opwright._reports.text import printable
 from opwright._suites.suite import NOT_LISTED
+
+Progress: TypeAlias = Callable[[int], None] | None
+# A title, and what runs the check.
+Job: TypeAlias = tuple[str, Callable[[Progress], Table]]
 
 _STYLES = {"passed": "green", "failed": "bold red", "error": "bold red", "skipped": "yellow"}
 
@@ -18,7 +23,7 @@ class Terminal:
         self.unlisted: list[str] = []
 
     @contextmanager
-    def progress(self, title: str, done: int, total: int) -> Iterator[Callable[[int], None] | None]:
+    def progress(self, title: str, done: int, total: int) -> Iterator[Progress]:
         """A bar for check number `done`. It gives a function to tell the number of cases so far."""
         if not self.console.is_terminal:
             yield None

@@ -19,6 +19,8 @@ Table: TypeAlias = dict[str, Any]
 # The failed cases by op and by whether of its gradients. None stands for all the cases of a check.
 Failures: TypeAlias = dict[tuple[str, bool], list[Case] | None]
 
+# Among the failures, it says that the run was one of --opinfo.
+OPINFO = "", False
 FORMAT = "opwright-report"
 VERSION = 1
 MOST_MIB = 2048
@@ -132,6 +134,8 @@ def read_report(path: Path) -> tuple[Suite, Failures]:
                 )
                 findings = of_type(entry.get("findings"), list, "findings")
                 tables = [of_type(each, dict, "a finding").get("case") for each in findings]
+                if "opinfo" in entry:
+                    failed[OPINFO] = None
                 if key[0] and (findings or entry.get("status") == "error"):
                     failed[key] = [case_from(each, folder) for each in tables if each] or None
     suite = Suite(report.get("suite"), folder, str(path))

@@ -1,6 +1,7 @@
 """Builds a library to ship, and lays it out as a Python package."""
 
 import keyword
+import re
 import warnings
 from pathlib import Path
 
@@ -58,10 +59,10 @@ def files_of(folder: Path) -> list[Path]:
 
 def write_package(settings: Settings, folder: Path) -> None:
     library, init, stub, marker = files_of(folder)
-    for file in init, stub:
+    for file in init, stub, folder.with_suffix(".py"):
         if file.exists() and not file.read_bytes().startswith(_HEADER.encode()):
             raise ValueError(
-                f"the ops' package would replace {file}; give the extension a name inside your "
+                f"the ops' package would replace or hide {file}; give the extension a name inside your "
                 f'package, as in name="{folder.name}._ops"'
             )
     write_library(settings, library)
@@ -71,11 +72,18 @@ def write_package(settings: Settings, folder: Path) -> None:
 
 
 def _stubs_for(library: Path) -> str:
+    cause = "it needs a sanitizer's runtime"  # which would end this process
     try:
-        return stubs.for_ops(_native.load_library(library))
+        if not re.search(rb"__[at]san_init\0", library.read_bytes()) or _is_simulated(library):
+            return stubs.for_ops(_native.load_library(library))
     except OpError as error:
         # It may be for another CPU, or need a GPU's driver. Any other fault would ship with it.
-        if not any(cause in str(error) for cause in ("this CPU lacks", "cannot open shared")):
+        cause = str(error)
+        if "this CPU lacks" not in cause and "cannot open shared" not in cause:
             raise
-        warnings.warn(f"the stubs name no op: {error}", BuildWarning, stacklevel=2)
-        return stubs.FOR_UNKNOWN_OPS
+    warnings.warn(f"the stubs name no op: {cause}", BuildWarning, stacklevel=2)
+    return stubs.FOR_UNKNOWN_OPS
+
+
+def _is_simulated(library: Path) -> bool:
+    return "simulator" in _native.library_note(library)["gpu_targets"]

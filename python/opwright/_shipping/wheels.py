@@ -31,11 +31,11 @@ def write_wheel(settings: Settings, version: str, folder: Path) -> Path:
                     package_data={name: ["*"]},
                     distclass=OpDistribution,
                     script_name="setup.py",
-                    script_args=["--quiet", "--no-user-cfg", "bdist_wheel"],
+                    script_args=["--quiet", "--no-user-cfg", "bdist_wheel", "--dist-dir=.made"],
                 )
             except SystemExit as error:
                 raise OSError(f"cannot make the wheel: {error}") from None
-        (made,) = Path(work, "dist").iterdir()
+        (made,) = Path(work, ".made").iterdir()
         replace_file(folder / made.name, made.read_bytes())
     return folder / made.name
 

@@ -5,6 +5,7 @@ import re
 from pathlib import Path
 from typing import Any
 
+from opwright import _native
 from opwright._loading import Module, build_and_load, load_library
 from opwright._settings import Settings, settings_for
 from opwright.testing._arguments import of_type
@@ -12,6 +13,7 @@ from opwright.testing._arguments import of_type
 KEYS = [
     "sources",
     "library",
+    "builtins",
     "cxx_flags",
     "cuda_flags",
     "link_flags",
@@ -23,16 +25,19 @@ KEYS = [
 _PADDLE_INCLUDE = re.compile(rb'#\s*include\s*[<"]paddle/')
 
 
-def load_module(table: dict[str, Any], folder: Path) -> Module:
-    if ("sources" in table) == ("library" in table):
+def load_module(table: dict[str, Any], folder: Path, coverage: Path | None = None) -> Module:
+    given = [key for key in KEYS[:3] if table.get(key, False) is not False]
+    if len(given) != 1:
         raise ValueError("it must name either sources or a library")
-    if "library" in table:
-        if unused := [key for key in KEYS if key in table and key != "library"]:
+    if given != ["sources"]:
+        if unused := [key for key in KEYS[3:] if key in table] + ["--coverage"] * bool(coverage):
             raise ValueError(f"a library is already built, so {unused[0]} would have no effect")
+        if of_type(table.get("builtins", False), bool, "builtins"):
+            return load_library(_native.library_path(_native.builtin_ops()["add"].schema))
         from opwright._shipping.wheels import library_at  # zipfile is slow to import
 
         return load_library(library_at(folder / of_type(table["library"], str, "library")))
-    return build_and_load(settings_of("checked", table, folder))
+    return build_and_load(settings_of("checked", table, folder, coverage_directory=coverage))
 
 
 def settings_of(name: str, table: dict[str, Any], folder: Path, **more: Any) -> Settings:

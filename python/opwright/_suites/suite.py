@@ -26,7 +26,14 @@ _KEYS = ["version", "ops", "seed", "device", *building.KEYS]
 _OPTIONS = [
     field.name for field in dataclasses.fields(Options) if field.name not in ("seed", "device")
 ]
-_OP_KEYS = ["reference", "cases", "mutates", "grad", *(key for key in _OPTIONS if key != "order")]
+_OP_KEYS = [
+    "reference",
+    "cases",
+    "mutates",
+    "grad",
+    "opinfo",
+    *(key for key in _OPTIONS if key != "order"),
+]
 _GRAD_KEYS = [
     "reference",
     "cases",
@@ -54,6 +61,7 @@ class Suite:
     def __init__(self, table: object, folder: Path, name: str) -> None:
         self.folder = folder
         self.name = name
+        self.coverage: Path | None = None  # the folder for gcov's files
         with at(name):
             require_version(by_name(table, "it").get("version", VERSION), VERSION)
             self.table: dict[str, Any] = with_keys(table, _KEYS) | {"version": VERSION}
@@ -74,7 +82,7 @@ class Suite:
     @functools.cached_property
     def module(self) -> Module:
         with at(self.name):
-            return building.load_module(self.table, self.folder)
+            return building.load_module(self.table, self.folder, self.coverage)
 
     @property
     def compiler(self) -> str | None:

@@ -1,7 +1,7 @@
 """Builds ops under setuptools."""
 
 import os
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import Any
 
@@ -21,21 +21,26 @@ _OURS = "cuda_archs", "debug", "verbose"
 def setup(**attributes: Any) -> None:
     """`setuptools.setup`, for a package of ops. Afterwards, `import name` gives them.
 
-    `ext_modules` is an extension or a list. One with no dot in its name takes the project's, if it
-    is the only one. `include_dirs`, `extra_compile_args` and `verbose` serve each that has none.
+    `ext_modules` is an extension or a list. A single one takes the project's name, unless it has a
+    dotted name, or a name and Python code beside it. `include_dirs`, `extra_compile_args` and
+    `verbose` serve all.
     """
     given = attributes.get("ext_modules") or []
     extensions = list(given) if isinstance(given, list | tuple) else [given]
     if not extensions or not all(isinstance(each, setuptools.Extension) for each in extensions):
         raise TypeError("setup() needs ext_modules=CppExtension(sources=[...]), or a list of such")
-    for key in "include_dirs", "extra_compile_args", "verbose":
-        shared = attributes.pop(key, None)
-        for extension in extensions if shared else []:
-            own = getattr(extension, key, None)
-            setattr(
-                extension, key, _strings(own) + _strings(shared) if key in _LISTS else own or shared
-            )
-    if len(extensions) == 1 and "." not in extensions[0].name:
+    shared = {
+        key: attributes.pop(key, None) for key in ("include_dirs", "extra_compile_args", "verbose")
+    }
+    for extension in extensions:
+        extension.include_dirs = _strings(extension.include_dirs) + _strings(shared["include_dirs"])
+        extension.extra_compile_args = _merged(
+            shared["extra_compile_args"], extension.extra_compile_args
+        )
+        extension.verbose = getattr(extension, "verbose", None) or shared["verbose"]
+    # As in Paddle, unless the project's own code has that name, and so wraps the extension.
+    has_own_code = attributes.get("py_modules") or attributes.get("packages")
+    if len(extensions) == 1 and "." not in extensions[0].name and not has_own_code:
         extensions[0].name = ""
     commands = {"build_ext": BuildExtension} | attributes.get("cmdclass", {})
     ours = {"ext_modules": extensions, "cmdclass": commands, "zip_safe": False}
@@ -71,6 +76,10 @@ class BuildExtension(build_ext):
         return type(cls.__name__, (cls,), {"output_dir": options.get("output_dir")})
 
     def finalize_options(self) -> None:
+        if not isinstance(self.distribution, OpDistribution):
+            raise ValueError(
+                "use the setup() of opwright.cpp_extension, or the wheel would not require opwright"
+            )
         extensions = self.distribution.ext_modules or []
         project = self.distribution.metadata.name
         for extension in extensions:
@@ -79,15 +88,26 @@ class BuildExtension(build_ext):
             extension.name = package.import_name(extension.name or project)
         if len({extension.name for extension in extensions}) < len(extensions):
             raise ValueError("each of several extensions needs a name of its own")
+        # setuptools adds Python's own folders to those of the command line and setup.cfg.
+        self.own_folders = [
+            given.split(os.pathsep) if isinstance(given, str) else list(given or [])
+            for given in (self.include_dirs, self.library_dirs)
+        ]
         super().finalize_options()
 
     def run(self) -> None:
+        self.build_extensions()  # which projects override, to add flags
+
+    def build_extensions(self) -> None:
         for extension in self.extensions:
-            try:
-                for folder in self._folders_for(extension):
-                    package.write_package(self._settings_for(extension), folder)
-            except BuildError as error:
-                raise CompileError(str(error)) from None  # which prints without a traceback
+            self.build_extension(extension)
+
+    def build_extension(self, extension: Any) -> None:
+        try:
+            for folder in self._folders_for(extension):
+                package.write_package(self._settings_for(extension), folder)
+        except BuildError as error:
+            raise CompileError(str(error)) from None  # which prints without a traceback
 
     def get_outputs(self) -> list[str]:
         folders = [self._folders_for(extension)[0] for extension in self.extensions]
@@ -113,19 +133,22 @@ class BuildExtension(build_ext):
     def _settings_for(self, extension: Any) -> _settings.Settings:
         macros = [
             f"-D{name}" if value is None else f"-D{name}={value}"
-            for name, value in extension.define_macros
-        ] + [f"-U{name}" for name in extension.undef_macros]
-        link_flags = [*extension.extra_objects, *(f"-l{name}" for name in extension.libraries)]
-        for folder in extension.runtime_library_dirs:
+            for name, value in [*(self.define or []), *extension.define_macros]
+        ] + [f"-U{name}" for name in [*(self.undef or []), *extension.undef_macros]]
+        link_flags = [
+            *extension.extra_objects,
+            *(f"-l{name}" for name in extension.libraries + self.libraries),
+        ]
+        for folder in extension.runtime_library_dirs + self.rpath:
             link_flags += ["-Xlinker", f"-rpath={folder}"]
         return _settings.settings_for(
             extension.name,
             extension.sources,
             extra_cxx_cflags=macros,
             extra_cuda_cflags=macros,
-            extra_ldflags=link_flags + _strings(extension.extra_link_args),
-            extra_include_paths=extension.include_dirs,
-            extra_library_paths=extension.library_dirs,
+            extra_ldflags=link_flags + _flags(extension.extra_link_args),
+            extra_include_paths=extension.include_dirs + self.own_folders[0],
+            extra_library_paths=extension.library_dirs + self.own_folders[1],
             extra_compile_args=extension.extra_compile_args,
             extra_dependencies=filter(os.path.isfile, extension.depends),
             cuda_archs=getattr(extension, "cuda_archs", None),
@@ -134,6 +157,22 @@ class BuildExtension(build_ext):
             portable=True,
             as_paddle=True,
         )
+
+
+def _flags(given: _settings.Flags) -> list[str]:
+    return list(map(os.fsdecode, _settings.flags_of(given, "flags")))
+
+
+def _merged(shared: Any, own: Any) -> Any:
+    if not shared:
+        return own
+    merged: dict[str, list[str]] = {}
+    for given in shared, own:
+        for key, flags in (
+            given if isinstance(given, Mapping) else {"cxx": given, "nvcc": given}
+        ).items():
+            merged.setdefault("cxx" if key == "cc" else key, []).extend(_flags(flags))
+    return merged
 
 
 def _strings(given: Any) -> list[str]:

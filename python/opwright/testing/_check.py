@@ -1,5 +1,6 @@
 """One check, as the functions, the command and the pytest plugin all run it."""
 
+import textwrap
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field, fields, replace
 from typing import Any, TypeAlias
@@ -8,6 +9,7 @@ import numpy as np
 
 from opwright import _native
 from opwright._dtypes import numpy_dtype
+from opwright._errors import OpError
 from opwright._native import Op
 from opwright.testing._arguments import (
     DType,
@@ -102,25 +104,22 @@ class Check:
     def start(
         self, share: Iterable[str] = (), progress: Callable[[int], None] | None = None
     ) -> _native.Check:
+        return _native.Check(self.of_gradients, self.op, *self.native_arguments(share, progress))
+
+    def native_arguments(
+        self, share: Iterable[str] = (), progress: Callable[[int], None] | None = None
+    ) -> tuple[str, object, dict[str, object]]:
+        """The reference's name, the reference, and the options."""
         if not isinstance(self.op, Op):
             raise TypeError(f"op must be an op of a loaded module, not {type(self.op).__name__}")
         options = self.options.for_native(self.op) | {"share": list(share), "progress": progress}
         options["attrs"] = self._heeded(self.options.attrs)
         reference = self.effective_reference()
         if reference is None:
-            return _native.Check(True, self.op, "", None, options)
-        return _native.Check(
-            self.of_gradients,
-            self.op,
-            name_of(reference),
-            native_reference(
-                reference,
-                self.op,
-                attr_order(self.op, self.options.attr_names),
-                self.options.framework,
-            ),
-            options,
-        )
+            return "", None, options
+        order = attr_order(self.op, self.options.attr_names)
+        native = native_reference(reference, self.op, order, self.options.framework)
+        return name_of(reference), native, options
 
     def effective_reference(self) -> Reference | None:
         if self.reference is not None or self.of_gradients:
@@ -160,13 +159,28 @@ class Check:
         if callable(self.cases):
             for case, dtype in self.given_cases(engine.fallback_dtypes()):
                 engine.add(case, dtype)
-        found = engine.finish(lambda case: (replay or self._replay_in_python)(_case_from(case)))
+        found = engine.finish(
+            lambda case: (replay or self._replay_in_python)(case_from_arguments(case))
+        )
         found["tallies"] = {dtype: Tally(**tally) for dtype, tally in found["tallies"].items()}
         found["findings"] = [
-            Finding(**each | {"case": each["case"] and _case_from(each["case"])})
+            Finding(**each | {"case": each["case"] and case_from_arguments(each["case"])})
             for each in found["findings"]
         ]
+        found["message"] += self._generated_source(found["findings"])
         return CheckReport(**found)
+
+    def _generated_source(self, findings: list[Finding]) -> str:
+        cases = [finding.case for finding in findings if finding.case]
+        if not cases or not hasattr(self.op, "get_source"):
+            return ""
+        try:
+            source = self.op.get_source(
+                self.options.device, [each.dtype for each in cases[0].specs]
+            )
+        except OpError:  # The op refuses those dtypes, as the findings say.
+            return ""
+        return f"\n\nthe generated source:\n{textwrap.indent(source.rstrip(), '  ')}"
 
     def _heeded(self, attrs: Mapping[str, Any] | None) -> dict[str, Any]:
         given = by_name(attrs, "attrs")
@@ -192,7 +206,7 @@ class Check:
         return f"{function}({self.op.__name__}, {', '.join(arguments)})"
 
 
-def _case_from(arguments: dict[str, Any]) -> Case:
+def case_from_arguments(arguments: dict[str, Any]) -> Case:
     def spec_from(item: Any) -> Any:
         return list(map(spec_from, item)) if isinstance(item, list) else item and TensorSpec(**item)
 

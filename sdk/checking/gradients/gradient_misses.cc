@@ -41,13 +41,13 @@ std::vector<GradientCheck::Expected> GradientCheck::expect(std::span<const doubl
     const BackendScope backend = use_backend("cpu", "reference");
     const Values wide = widened(inputs_);
     Values call = arguments_for(at_.reference->schema(), wide, at_.reference_attrs);
-    const Values outputs = at_.reference->call(call);
+    const Values outputs = at_.reference->run(call);
     if (reals_in(outputs).size() > weights.size())
       fail(OW_ERROR_VALUE, "the reference gives more elements than the op");
     call = arguments_for(at_.reference->grad()->schema(),
                          grad_inputs(*at_.reference, wide, outputs, with_reals(outputs, weights)),
                          at_.reference_attrs);
-    const Values gradients = gradients_by_input(*at_.reference, at_.reference->grad()->call(call));
+    const Values gradients = gradients_by_input(*at_.reference, at_.reference->grad()->run(call));
     size_t position = 0;
     for (size_t i = 0; i < inputs_.size(); ++i) {
       const size_t count = reals_in(Values::of(inputs_[i])).size();

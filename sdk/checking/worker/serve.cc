@@ -106,7 +106,7 @@ void call(const Op& op, const Request& request, Values arguments, const Values& 
                          ? 0
                          : 0x100 | static_cast<uint8_t>(~pattern_of(request.guards)));
   OwError* const failure = guarded([&] {
-    reply.outputs = op.call(arguments, destinations.size() != 0 ? &destinations : nullptr);
+    reply.outputs = op.run(arguments, destinations.size() != 0 ? &destinations : nullptr);
   });
   mallopt(M_PERTURB, 0);
   detail::check(failure);
@@ -214,7 +214,7 @@ Reply answer(const Request& request) try {
 
 void serve_calls() {
   report_fatal_signals();
-  on_gpu_loop_build = ClockStop::toggle;
+  CompileNotice::listener = ClockStop::toggle;
   warn = [](const std::string& /*message*/) {};
   for (std::string bytes; receive_frame(kWorkerSocket, bytes) == Transfer::kDone;) {
     bytes = encode(answer(decode_request(bytes)));

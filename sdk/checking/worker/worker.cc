@@ -23,6 +23,15 @@ class Worker {
   Worker& operator=(const Worker&) = delete;
   ~Worker() { stop(); }
 
+  // For one that is waiting for a request.
+  void let_exit() {
+    constexpr int kMilliseconds = 10'000;
+    pollfd closed{socket_, POLLIN, 0};
+    if (socket_ >= 0 && owner_ == getpid() && shutdown(socket_, SHUT_WR) == 0)
+      poll(&closed, 1, kMilliseconds);
+    stop();
+  }
+
   // Starts the process, unless this very process has one that is waiting.
   int socket() {
     pollfd spoke{socket_, POLLIN, 0};
@@ -75,6 +84,7 @@ class Worker {
 };
 
 thread_local Worker worker;
+thread_local bool lets_workers_exit = false;
 
 void wait_for_reply(int socket, Deadline deadline, const std::function<void()>& while_waiting) try {
   constexpr int kMilliseconds = 50;
@@ -126,10 +136,18 @@ Reply call_in_worker(const Request& request, std::chrono::duration<double> timeo
   Reply reply = exchange(encode(request), timeout, while_waiting);
   if (reply.fault == Fault::kRaised && reply.error_kind == 0)
     fail(OW_ERROR_RUNTIME, "in the checker's worker: ", reply.message);
-  if (reply.fault && *reply.fault <= Fault::kHang) retire_worker();
+  if (reply.fault && *reply.fault <= Fault::kHang) worker.stop();
   return reply;
 }
 
-void retire_worker() { worker.stop(); }
+void retire_worker() {
+  if (lets_workers_exit) worker.let_exit();
+  worker.stop();
+}
+
+void let_worker_exit() {
+  lets_workers_exit = true;
+  worker.let_exit();
+}
 
 }  // namespace opwright::sdk

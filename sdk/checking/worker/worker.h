@@ -13,4 +13,8 @@ Reply call_in_worker(const Request& request, std::chrono::duration<double> timeo
 // So that the next call is not blamed for damage that an earlier one did.
 void retire_worker();
 
+// Ends this thread's worker through exit(), which is when a library writes its counts of coverage.
+// From now on, retire_worker() does so too.
+void let_worker_exit();
+
 }  // namespace opwright::sdk

@@ -1,0 +1,1 @@
+"""Runs ops on the samples in PyTorch's own operator database."""

@@ -1,0 +1,47 @@
+#include "sdk/checking/judging/answers.h"
+
+#include <algorithm>
+
+#include "sdk/checking/nested_tensors.h"
+#include "sdk/core/errors.h"
+
+namespace opwright::sdk {
+
+Answer answer_from(const std::function<Results()>& work) try {
+  return {work()};
+} catch (const Error& error) {
+  const bool declines = error.kind() == OW_ERROR_DTYPE;
+  return {std::nullopt,
+          Outcome::unanswered(error.what(), declines ? Outcome::kDeclined : Outcome::kSkipped)};
+}
+
+bool has_narrow_input(const Values& inputs) {
+  return std::ranges::any_of(tensors_in(inputs), [](const Tensor& input) {
+    return widest_of(input.dtype()) != input.dtype();
+  });
+}
+
+Conditioning conditioning_for(const Values& inputs, const std::vector<Tensor>& expected,
+                              const Selection& selection, bool is_elementwise, bool takes_wide,
+                              const Ask& reference, const Ask& rerun) {
+  const auto tensors_of_leaves = [&selection](const Values& selected) {
+    std::vector<Tensor> tensors;
+    for (const Leaf& leaf : selection.leaves(selected)) tensors.push_back(leaf.tensor);
+    return std::optional(tensors);
+  };
+  const Evaluate of_reference = [=, &inputs, &selection](const Values& wide) {
+    const std::vector<Tensor> originals = tensors_in(inputs);
+    auto original = originals.begin();
+    const Answer answer = reference(map_tensors(wide, [&](const Tensor& each) {
+      return takes_wide ? each : each.cast(original++->dtype());
+    }));
+    return answer ? tensors_of_leaves(selection.of_reference(*answer)) : std::nullopt;
+  };
+  const Evaluate of_kernel = [=, &selection](const Values& nearby) {
+    const Answer answer = rerun(nearby);
+    return answer ? tensors_of_leaves(selection.of_op(*answer)) : std::nullopt;
+  };
+  return {inputs, expected, is_elementwise, of_reference, of_kernel};
+}
+
+}  // namespace opwright::sdk

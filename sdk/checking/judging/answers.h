@@ -1,0 +1,27 @@
+// Puts inputs to a reference.
+#pragma once
+
+#include "sdk/checking/judging/conditioning.h"
+#include "sdk/checking/selection.h"
+
+namespace opwright::sdk {
+
+// The reference's results, or why there are none.
+struct Answer : std::optional<Results> {
+  Outcome refusal = {};
+};
+// It may change the inputs.
+using Ask = std::function<Answer(Values inputs)>;
+
+// What `work` gives, or the Error that it throws.
+Answer answer_from(const std::function<Results()>& work);
+
+bool has_narrow_input(const Values& inputs);
+
+// `rerun` calls the op on other inputs. Unless it `takes_wide`, the reference is asked in the
+// inputs' own dtypes. `inputs` and `selection` must outlive the result.
+Conditioning conditioning_for(const Values& inputs, const std::vector<Tensor>& expected,
+                              const Selection& selection, bool is_elementwise, bool takes_wide,
+                              const Ask& reference, const Ask& rerun);
+
+}  // namespace opwright::sdk

@@ -1,0 +1,231 @@
+#include "sdk/diagnosis/real_call.h"
+
+#include <algorithm>
+
+#include "sdk/checking/judging/verdict.h"
+#include "sdk/checking/nested_tensors.h"
+#include "sdk/core/arguments.h"
+#include "sdk/core/builtins.h"
+#include "sdk/core/errors.h"
+#include "sdk/core/host_allocator.h"
+#include "sdk/core/out_buffers.h"
+
+namespace opwright::sdk {
+namespace {
+
+// The caller's allocator may lend out the very buffers that it wants the results in.
+template <typename Work>
+auto in_own_memory(const Work& work) {
+  Context context = current_context();
+  context.allocator = &host_allocator;
+  const ContextScope scope(context);
+  return work();
+}
+
+void write_back(const OwValue& callers, const OwValue& value, const Port& port) {
+  const std::vector<Tensor> sources = tensors_in(value);
+  std::vector<Tensor> targets = tensors_in(callers);
+  if (!std::ranges::equal(sources, targets, {}, &Tensor::dims, &Tensor::dims))
+    fail(OW_ERROR_VALUE, "the reference gives another shape for '", port.keyword,
+         "', which is in place");
+  for (size_t i = 0; i < targets.size(); ++i) {
+    check_writable(targets[i], "input", port);
+    targets[i].copy_(sources[i]);
+  }
+}
+
+}  // namespace
+
+Values host_copies(const Values& values) {
+  return in_own_memory([&] {
+    return map_tensors(values, [](const Tensor& tensor) {
+      if (!tensor.initialized()) return tensor;
+      const Tensor copy = tensor.is_gpu() ? tensor.to(CPUPlace()) : tensor.clone();
+      copy.handle()->flags |= tensor.header().flags & OW_TENSOR_NUMBER;
+      return copy;
+    });
+  });
+}
+
+Place complete_arguments(const Op& op, Values& arguments) try {
+  pad_arguments(op.schema(), arguments);
+  const OwTensor* const placed = check_inputs(op.schema(), arguments);
+  check_attrs(op.schema(), arguments);
+  return placed != nullptr && placed->device.type == OW_DEVICE_CUDA ? Place(placed->device)
+                                                                    : Place(CPUPlace());
+} catch (const Error&) {
+  op.rethrow_named();
+}
+
+Case case_of(const Values& inputs, const Attrs& attrs) {
+  Case fixed{.inputs = {}, .attrs = attrs};
+  for (const OwValue& input : inputs) {
+    std::vector<TensorSpec> specs;
+    for (const Tensor& tensor : tensors_in(input)) specs.push_back(spec_of(tensor));
+    fixed.inputs.emplace_back(std::move(specs)).is_list = input.kind == OW_VALUE_LIST;
+  }
+  return fixed;
+}
+
+RealCall::RealCall(const Op& op, Values& arguments)
+    : op_(op), place_(complete_arguments(op, arguments)) {
+  const Schema& schema = op.schema();
+  for (size_t i = 0; i < schema.inputs.size(); ++i) live_.push_copy(arguments[i]);
+  for (size_t i = schema.inputs.size(); i < schema.num_parameters(); ++i)
+    attrs_[schema.keyword(i)] = Values::of(arguments[i]);
+  copies_ = host_copies(live_);
+  for (const Tensor& input : tensors_in(live_)) strides_.push_back(spec_of(input).strides);
+}
+
+Case RealCall::as_case() const {
+  Case fixed = case_of(copies_, attrs_);
+  auto strides = strides_.begin();
+  for (TensorSpec* spec : specs_of(fixed)) spec->strides = *strides++;
+  return fixed;
+}
+
+Ask RealCall::asking(const Standard& standard) const {
+  Attrs given = attrs_;
+  given.insert(standard.options.attrs.begin(), standard.options.attrs.end());
+  return [&standard, attrs = attrs_for_reference(op_.schema(), given, &standard.reference,
+                                                 standard.options)](Values inputs) {
+    return answer_from([&] {
+      Values outputs = standard.reference.call(inputs, attrs);
+      return Results{std::move(outputs), std::move(inputs)};
+    });
+  };
+}
+
+Answer RealCall::rerun(const Values& inputs) const {
+  return answer_from([&] {
+    const Values placed =
+        map_tensors(host_copies(inputs), [&](const Tensor& each) { return each.to(place_); });
+    Values arguments = arguments_for(op_.schema(), placed, attrs_);
+    const Values outputs = op_.run(arguments);
+    return Results{host_copies(outputs), host_copies(placed)};
+  });
+}
+
+Outcome RealCall::judge(const Standard& standard, const Values& outputs) const {
+  return in_own_memory([&] {
+    const CheckOptions& options = standard.options;
+    const Ask ask = asking(standard);
+    const Answer native = ask(host_copies(copies_));
+    const bool widens = options.float64 && has_narrow_input(copies_) && !(options.exact && native);
+    const Answer wide = widens ? ask(widened(copies_)) : Answer();
+    const bool is_function = standard.reference.op == nullptr;
+    if (!native && (!wide || !is_function)) return native.refusal;
+
+    const Case fixed{.inputs = {}, .attrs = attrs_};
+    const Results& with_dtypes = native ? *native : *wide;
+    const Selection selection(op_.schema(), fixed, options, native ? copies_ : widened(copies_),
+                              with_dtypes);
+    if (!selection.mismatch().empty()) return Outcome::failure(Fault::kCount, selection.mismatch());
+    Evidence ignored;
+    Verdict verdict(selection, fixed, options, copies_,
+                    {selection.of_reference(with_dtypes),
+                     selection.of_reference(wide ? *wide : *native), is_function},
+                    ignored);
+    const bool is_elementwise =
+        op_.schema().elementwise || (!is_function && standard.reference.op->schema().elementwise);
+    Outcome outcome = verdict.judge(
+        selection.of_op({host_copies(outputs), host_copies(live_)}),
+        [&](const std::vector<Tensor>& expected) {
+          return conditioning_for(copies_, expected, selection, is_elementwise, wide.has_value(),
+                                  ask, [this](const Values& nearby) { return rerun(nearby); });
+        });
+    if (outcome.passed() || !native || is_repeatable(standard, *native)) return outcome;
+    return Outcome::skip(Outcome::kSkipped, "the reference gives other results each time");
+  });
+}
+
+double RealCall::sway_of_outputs(const Op& forward) const {
+  return in_own_memory([&] {
+    Values moved = copies_;
+    for (size_t i = 0; i < moved.size(); ++i) {
+      const GradSource source = source_of_grad_input(op_.schema().inputs[i], forward.schema());
+      if (!source.is_output || source.is_gradient) continue;
+      const auto shrink = [](const Tensor& each) {
+        const auto step = [](DataType dtype) { return precision_of(dtype).epsilon; };
+        return perturbed(Values::of(each), step, [] { return -1; }).tensor().cast(each.dtype());
+      };
+      moved.replace_with_copy(i, map_tensors(Values::of(copies_[i]), shrink)[0]);
+    }
+    const Answer before = rerun(copies_);
+    const Answer after = rerun(moved);
+    std::vector<double> changes;
+    const auto add_changes = [&](const Tensor& a, const Tensor& b) {
+      if (a.dims() != b.dims() || a.dtype() != b.dtype()) return false;
+      std::ranges::transform(numbers_of(a), numbers_of(b), std::back_inserter(changes),
+                             std::minus());
+      return true;
+    };
+    const bool is_known =
+        before && after &&
+        std::ranges::equal(tensors_in(before->outputs), tensors_in(after->outputs), add_changes);
+    return is_known ? largest_finite_magnitude(changes) : 0;
+  });
+}
+
+bool RealCall::is_repeatable(const Standard& standard, const Results& first) const {
+  // Memory that was never set may hold the same twice.
+  const Op* const op = standard.reference.op;
+  if (op != nullptr && is_built_in(*op->schema().library) && op->schema().name.starts_with("empty"))
+    return false;
+  const Answer again = asking(standard)(host_copies(copies_));
+  return again && have_same_bits(first.outputs, again->outputs);
+}
+
+// NumPy widens on the slightest pretext.
+Tensor RealCall::in_own_dtype(const Tensor& result) const {
+  std::optional<DataType> widest;
+  for (const Tensor& input : tensors_in(copies_)) {
+    if ((input.header().flags & OW_TENSOR_NUMBER) == 0 && is_inexact(input.dtype()) &&
+        widest_of(input.dtype()) == widest_of(result.dtype()) &&
+        (!widest || size_of(input.dtype()) > size_of(*widest)))
+      widest = input.dtype();
+  }
+  return widest && size_of(*widest) < size_of(result.dtype()) ? result.cast(*widest) : result;
+}
+
+Values RealCall::fall_back(const Standard& standard, const Values* out) const try {
+  const Schema& schema = op_.schema();
+  const Answer answer = in_own_memory([&] { return asking(standard)(host_copies(copies_)); });
+  if (!answer) fail(OW_ERROR_RUNTIME, "in its fallback, ", answer.refusal.message);
+  const Selection selection(schema, {}, standard.options, copies_, *answer);
+  if (!selection.mismatch().empty())
+    fail(OW_ERROR_VALUE, "it cannot fall back, since ", selection.mismatch());
+  const Values results = map_tensors(selection.of_reference(*answer), [&](const Tensor& each) {
+    return standard.reference.op == nullptr ? in_own_dtype(each) : each;
+  });
+
+  Values outputs;
+  for (const Port& port : schema.outputs)
+    outputs.push_copy(port.in_place_of >= 0 ? live_[port.in_place_of] : OwValue{});
+  for (size_t i = 0; i < results.size(); ++i) {
+    const Selection::Item& item = selection.items()[i];
+    const int input = item.is_input ? static_cast<int>(item.index) : item.port.in_place_of;
+    if (input >= 0) {
+      write_back(live_[input], results[i], schema.inputs[input]);
+    } else {
+      // A copy, since a function's result is an array that it may keep.
+      const auto place = [&](const Tensor& each) {
+        return is_on_gpu() ? each.to(place_) : each.clone();
+      };
+      outputs.replace_with_copy(item.index, map_tensors(Values::of(results[i]), place)[0]);
+    }
+  }
+  for (size_t i = 0; i < outputs.size(); ++i) {
+    if (outputs[i].kind == OW_VALUE_NONE && !schema.outputs[i].is_optional &&
+        schema.grad_order == 0)
+      fail(OW_ERROR_VALUE, "it cannot fall back, since the reference gives no '",
+           schema.outputs[i].keyword, "'");
+  }
+  if (out != nullptr)
+    OutBuffers(schema, *out, live_, *current_context().allocator).deliver(outputs);
+  return outputs;
+} catch (const Error&) {
+  op_.rethrow_named();
+}
+
+}  // namespace opwright::sdk

@@ -1,0 +1,43 @@
+// Gives each part of an expression its dtype, by PyTorch's rules, and writes it as C++.
+#pragma once
+
+#include "sdk/jit/expression/definition.h"
+
+namespace opwright::sdk::expression {
+
+// A lower one decides the dtype, unless the other is of a higher kind.
+enum class Rank : uint8_t { kDimensions, kNoDimensions, kNumber };
+
+struct Operand {
+  DataType dtype;
+  Rank rank = Rank::kDimensions;
+
+  auto operator<=>(const Operand&) const = default;
+};
+using Signature = std::vector<Operand>;
+
+struct Translation {
+  DataType result;
+  std::vector<DataType> loaded;  // what the functor takes each input as
+  // All of those are then one floating type, which the code calls T, and may be a vector of it.
+  bool takes_vectors = false;
+  bool calls_functions = false;
+  int64_t cost = 1;
+  std::string body = {};  // statements, which call an input or an attr by its variable_for()
+  // The inputs and then attrs, by position, that are single integers which must fit these dtypes.
+  std::vector<std::pair<size_t, DataType>> narrowed = {};
+};
+
+// Throws a dtype error that points into the expression if it cannot take these.
+Translation translate(const Definition& definition, const Signature& signature);
+
+// Throws BuildError for a name or a function that there is not.
+void check_names(const Definition& definition);
+
+std::string variable_for(const std::string& name);
+// Halves are computed as floats.
+constexpr DataType computed_as(DataType dtype) {
+  return is_half(dtype) ? DataType::FLOAT32 : dtype;
+}
+
+}  // namespace opwright::sdk::expression
