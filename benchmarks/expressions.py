@@ -34,6 +34,8 @@ def time_calls(title: str, text: str, shapes: list[tuple[int, ...]]) -> None:
     arrays = [rng.standard_normal(shape, dtype=np.float32) for shape in shapes]
     statements, expected = {}, eval(MAKERS["NumPy"], MODULES | {"text": text})(*arrays)
     for name, maker in MAKERS.items():
+        if name == "Numba" and len(set(shapes)) > 1:  # Its parallel loops do not broadcast.
+            continue
         function = eval(maker, MODULES | {"text": text})
         inputs = list(map(torch.from_numpy, arrays)) if "torch" in name else arrays
         np.testing.assert_allclose(function(*inputs), expected, 1e-4, 1e-4)

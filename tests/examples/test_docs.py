@@ -19,7 +19,16 @@ def snippets(page, language):
     return re.findall(rf"```{language}\n(.*?)```", (ROOT / page).read_text(), re.DOTALL)
 
 
-@pytest.mark.parametrize("page", ["README.md", "docs/checking.md", "docs/comparing.md"])
+@pytest.mark.parametrize(
+    "page",
+    [
+        "README.md",
+        "docs/checking.md",
+        "docs/comparing.md",
+        "docs/expressions.md",
+        "docs/diagnosis.md",
+    ],
+)
 def test_python_snippets_run(page, project):
     project.write("relu.cc", snippets("README.md", "cpp")[0])
     (script,) = snippets(page, "python")
@@ -52,6 +61,16 @@ def test_the_shipping_and_cache_commands_and_the_setup_file_run(project):
     """
     own_cache = os.environ | {"OPWRIGHT_CACHE_DIR": str(project.cache)}
     subprocess.check_call(["bash", "-ec", script], cwd=project.root, env=own_cache)
+
+
+def test_the_diagnosis_commands_run(project):
+    shutil.copytree(ROOT / "examples/diagnosis", project.root, dirs_exist_ok=True)
+    script = snippets("docs/diagnosis.md", "sh")[0].replace(
+        "opwright check", "python -m opwright check"
+    )
+    subprocess.check_call(
+        ["bash", "-ec", script.replace("python", sys.executable)], cwd=project.root
+    )
 
 
 def test_the_porting_snippet_runs(project):

@@ -31,7 +31,7 @@ Tensor Steep(const Tensor& x, const Tensor& g) { return ow::multiply(g, 2); }
 OW_BUILD_GRAD_OP(steep).Inputs({"X", ow::Grad("Out")}).Outputs({ow::Grad("X")}).SetKernelFn(OW_KERNEL(Steep));
 UNARY(total, ow::sum(x)).Reference("sum");
 BINARY(unpromoted, ow::add(x, y).cast(x.dtype())).Reference("add");
-Tensor Lenient(const Tensor& x, const ow::IntArray& shape) try { return ow::reshape(x, ow::Shape(ow::Dims(shape))); } catch (...) { return x; }
+Tensor Lenient(const Tensor& x, const ow::IntArray& shape) try { return ow::call_builtin("reshape", x, shape)[0]; } catch (...) { return x; }
 OW_BUILD_OP(lenient).Inputs({"X"}).Attrs({"shape: IntArray"}).Outputs({"Out"}).Reference("reshape").SetKernelFn(OW_KERNEL(Lenient));
 """
 

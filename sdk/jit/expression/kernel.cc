@@ -12,6 +12,9 @@
 namespace opwright::sdk::expression {
 namespace {
 
+// Up to so many steps hide behind the wait for memory.
+constexpr int64_t kStepsInALoad = 8;
+
 Operand operand_of(const OwValue& input) {
   const OwTensor& tensor = *input.tensor;
   return {DataType{tensor.dtype}, (tensor.flags & OW_TENSOR_NUMBER) != 0 ? Rank::kNumber
@@ -58,7 +61,7 @@ Tensor run_on_engine(const Library& library, const Translation& translation,
                           handles,
                           cast_to,
                           seen_as,
-                          translation.cost / 4 + 1,
+                          translation.cost / kStepsInALoad + 1,
                           loops.loop,
                           functor,
                           on_gpu ? loops.gpu_loops->launch : nullptr,
