@@ -72,8 +72,8 @@ Words MovableFolders::mentioned_in(const Words& words) const {
 // The last that fits is the one that counts, so the installation's comes last.
 Words MovableFolders::prefix_maps() const {
   Words flags;
-  for (auto folder = folders_.rbegin(); folder != folders_.rend(); ++folder)
-    flags.push_back("-fmacro-prefix-map=" + *folder + "/=");
+  for (const std::string& folder : folders_)
+    flags.insert(flags.begin(), "-fmacro-prefix-map=" + folder + "/=");
   return flags;
 }
 

@@ -77,7 +77,8 @@ Session::Chosen Session::choose_standard(const RealCall& call, const Plan& plan)
   const std::optional<Standard>& of_forward =
       plan.forward != nullptr ? plan_for(*plan.forward).declared : plan.declared;
   const Op* const other = of_forward ? of_forward->reference.op : nullptr;
-  if (!plan.declared && other != nullptr && other->grad() != nullptr && plan.forward != nullptr) {
+  if (!plan.declared && of_forward && other != nullptr && other->grad() != nullptr &&
+      plan.forward != nullptr) {
     std::optional<ForwardCall> forward =
         (std::scoped_lock(mutex_), forward_calls_.find(*plan.forward, call));
     if (!forward) return {.why_none = "its forward call, which the reference needs, was not seen"};

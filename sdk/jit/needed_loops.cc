@@ -20,8 +20,9 @@ std::set<std::string> words_in(const std::filesystem::path& object) {
   std::set<std::string> words;
   for (const std::string& bytes : ElfFile(object).sections_named(".rodata")) {
     for (const std::string& text : extension_utils::split(bytes, std::string_view("\0", 1))) {
-      const auto is_binary = [](char c) { return c < ' ' || c > '~'; };
-      words.emplace(std::find_if(text.rbegin(), text.rend(), is_binary).base(), text.end());
+      size_t first = text.size();
+      while (first > 0 && text[first - 1] >= ' ' && text[first - 1] <= '~') --first;
+      words.insert(text.substr(first));
     }
   }
   return words;

@@ -26,7 +26,7 @@ def test_fallback_replaces_only_the_listed_ops_and_only_meanwhile(mod):
         assert mod.orphan(X).max() == 2
         out = np.zeros((2, 4), "f4")[:, ::2]
         assert (mod.capped(X, out=out) is out, out.tolist()) == (True, RELU)
-        with pytest.raises(TypeError, match="capped: .*missing|capped: missing"):
+        with pytest.raises(TypeError, match=r"capped: .*missing"):
             mod.capped(None)
     assert mod.capped(X).max() == 2
 
@@ -90,8 +90,7 @@ def test_autocompare_names_the_op_once_counts_the_rest_and_saves_a_case_that_rep
         pytest.warns(ow.DiagnosisWarning) as seen,
         ow.diagnose(autocompare="capped.*", directory=project.root / "a b") as found,
     ):
-        results = [mod.capped(x) for x in (X / 4, X.T, X)]
-        mod.capped_in_place(X.copy())
+        results = [*map(mod.capped, [X / 4, X.T, X]), mod.capped_in_place(X.copy())]
     assert results[2].max() == 2
     assert found.counts == {"capped": (3, 2), "capped_in_place": (1, 1)}
     first, _, summary, _ = (str(each.message) for each in seen)
@@ -117,8 +116,7 @@ def test_a_saved_case_passes_once_the_source_is_mended(project):
 
 def test_a_gradient_that_is_one_percent_off_is_named_and_replays(mod):
     with pytest.warns(ow.DiagnosisWarning) as seen, ow.diagnose(autocompare=".*_tanh") as found:
-        for op in mod.right_tanh, mod.steep_tanh:
-            op.grad(op(X / 4), X)
+        [op.grad(op(X / 4), X) for op in (mod.right_tanh, mod.steep_tanh)]
     assert [name for name, (_, wrong) in found.counts.items() if wrong] == ["steep_tanh.grad"]
     replayed = command(str(seen[0].message).rpartition("replay: ")[2])
     assert (replayed.returncode, "wrong gradient" in replayed.stdout) == (1, True)
@@ -169,7 +167,8 @@ def test_an_op_with_no_reference_is_said_not_to_be_compared(mod):
 
 
 def test_a_suite_gives_references_names_and_tolerances(mod, project):
-    entry = 'sources = ["unused.cc"]\n[ops.leaky]\nreference = "leaky_relu"\nattr_names = { slope = "negative_slope" }\n'
+    entry = 'sources = ["unused.cc"]\n[ops.leaky]\nreference = "leaky_relu"\n'
+    entry += 'attr_names = { slope = "negative_slope" }\n'
     with ow.diagnose(fallback="leaky", suite=project.write("strict.toml", entry)):
         assert mod.leaky(X, 0.25)[0, 0] == -0.25
     with ow.diagnose(

@@ -11,37 +11,13 @@ from opwright._cli import main
 from opwright._opinfo.counterparts import COUNTERPARTS
 from opwright._opinfo.matching import database
 
-OPS = """
-#include <opwright/extension.h>
-#include <opwright/ops.h>
-namespace ow = opwright;
-using ow::Tensor;
-#define UNARY(name, value) \\
-  Tensor Run_##name(const Tensor& x) { return value; } \\
-  OW_BUILD_OP(name).Inputs({"X"}).Outputs({"Out"}).SetKernelFn(OW_KERNEL(Run_##name))
-#define BINARY(name, value) \\
-  Tensor Run_##name(const Tensor& x, const Tensor& y) { return value; } \\
-  OW_BUILD_OP(name).Inputs({"X", "Y"}).Outputs({"Out"}).SetKernelFn(OW_KERNEL(Run_##name))
-UNARY(mish, ow::multiply(x, ow::tanh(ow::log1p(ow::exp(x.cast(ow::DataType::FLOAT64))))).cast(x.dtype()));
-UNARY(rough, ow::multiply(ow::relu(x), 1.0001)).Reference("relu");
-UNARY(unstrided, x.is_contiguous() ? ow::relu(x) : ow::abs(x)).AcceptStrided().Reference("relu");
-UNARY(crashing, (*static_cast<volatile int*>(nullptr) = 1, x)).Reference("relu");
-UNARY(steep, ow::relu(x)).Reference("relu");
-Tensor Steep(const Tensor& x, const Tensor& g) { return ow::multiply(g, 2); }
-OW_BUILD_GRAD_OP(steep).Inputs({"X", ow::Grad("Out")}).Outputs({ow::Grad("X")}).SetKernelFn(OW_KERNEL(Steep));
-UNARY(total, ow::sum(x)).Reference("sum");
-BINARY(unpromoted, ow::add(x, y).cast(x.dtype())).Reference("add");
-Tensor Lenient(const Tensor& x, const ow::IntArray& shape) try { return ow::call_builtin("reshape", x, shape)[0]; } catch (...) { return x; }
-OW_BUILD_OP(lenient).Inputs({"X"}).Attrs({"shape: IntArray"}).Outputs({"Out"}).Reference("reshape").SetKernelFn(OW_KERNEL(Lenient));
-"""
-
 
 @pytest.fixture
 def check(project, monkeypatch, capsys):
     """Gives the status, the output and the report."""
     monkeypatch.chdir(project.root)
     monkeypatch.setattr("warnings.formatwarning", None)
-    project.write("ops.cc", OPS)
+    project.write("ops.cc", Path(__file__).with_name("opinfo_ops.cc").read_text())
 
     def run(arguments, suite=""):
         project.write("opwright.toml", f'sources = ["ops.cc"]\n{suite}')
@@ -109,7 +85,8 @@ def test_exceptions_need_reasons_and_an_expected_failure_that_passes_is_reported
 
     assert run('tolerance = { rtol = 1e-3, reason = "it approximates" }')[0] == 0
     status, text = run(
-        'xfail = { kinds = "values", reason = "known" }\nskip = { kinds = "non-contiguous", reason = "later" }'
+        'xfail = { kinds = "values", reason = "known" }\n'
+        'skip = { kinds = "non-contiguous", reason = "later" }'
     )
     assert "failed as expected: known" in text
     assert "skipped: later" in text

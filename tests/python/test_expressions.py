@@ -68,7 +68,8 @@ def test_the_cuda_source_compiles_with_nvcc_alone(tmp_path):
 @pytest.mark.parametrize("compiler", ["g++", pytest.param("clang++", marks=needs_clang)])
 def test_each_function_matches_numpy(monkeypatch, compiler):
     monkeypatch.setenv("CXX", compiler)
-    names = "sqrt floor ceil trunc rint exp exp2 expm1 log log2 log10 log1p cbrt sin cos tan sinh cosh tanh"
+    names = "sqrt floor ceil trunc rint exp exp2 expm1 log log2 log10 log1p cbrt "
+    names += "sin cos tan sinh cosh tanh"
     functions = {f"{name}(x)": getattr(np, name)(X) for name in names.split()}
     functions |= {f"a{name}(x)": getattr(np, f"arc{name}")(X) for name in ("sin", "cos", "tan")}
     y = X[::-1] + np.float32(0.25)
@@ -78,11 +79,10 @@ def test_each_function_matches_numpy(monkeypatch, compiler):
         "min(x, y)": np.minimum(X, y), "max(x, y)": np.maximum(X, y), "fminf(x, y)": np.fmin(X, y),
         "fmax(x, y)": np.fmax(X, y), "atan2(x, y)": np.arctan2(X, y), "hypot(x, y)": np.hypot(X, y),
         "x % y": np.fmod(X, y), "copysign(y, x)": np.copysign(y, X), "x * M_PI": X * np.pi,
-        "isnan(x) || !isfinite(x) && isinf(x)": ~np.isfinite(X), "erf(x) + erfc(x)": 1 + 0 * np.tanh(X),
+        "isnan(x) || !isfinite(x) && isinf(x)": ~np.isfinite(X),
+        "erf(x) + erfc(x)": 1 + 0 * np.tanh(X),
     }  # fmt: skip
-    text = "".join(
-        f"which == {i}.0 ? x * 0 * 0 == 7 ? x : {each} : " for i, each in enumerate(functions)
-    )
+    text = "".join(f"which == {i}.0 ? {each} : " for i, each in enumerate(functions))
     op = ow.elementwise(compiler[0], "x, y", text + "NAN", attrs="which: double")
     assert "kTakesVectors" in op.get_source()
     for which, (each, expected) in enumerate(functions.items()):
@@ -101,8 +101,16 @@ def trees(leaves, binary):
 
 
 # C's precedences, and what NumPy calls each.
-OPERATORS = {"?": (0, np.where), "|": (3, np.bitwise_or), "^": (4, np.bitwise_xor), "&": (5, np.bitwise_and),
-             "<": (7, np.less), "+": (9, np.add), "-": (9, np.subtract), "*": (10, np.multiply)}  # fmt: skip
+OPERATORS = {
+    "?": (0, np.where),
+    "|": (3, np.bitwise_or),
+    "^": (4, np.bitwise_xor),
+    "&": (5, np.bitwise_and),
+    "<": (7, np.less),
+    "+": (9, np.add),
+    "-": (9, np.subtract),
+    "*": (10, np.multiply),
+}
 
 
 def spelled(tree, least=0):
@@ -265,7 +273,7 @@ def test_a_fixed_loop_keeps_to_its_memory():
         ("x + ‸1e999", "out of range"),
         ("x‸; }; int evil() { return 0", "write one expression"),
         ("x /‸/ comment", "expected a name"),
-        ("x ‸× 2", "expected an operator"),
+        ("x ‸÷ 2", "expected an operator"),
         ("‸", "but the expression ends"),
     ],
 )

@@ -27,7 +27,7 @@ class Parcels : public testing::Test {
   static std::string as_from_another_cpu(const Library& library) {
     Parcel parcel = decode_parcel(pack(library));
     EXPECT_FALSE(parcel.cpu_identity.empty());
-    parcel.cpu_identity += "x";
+    parcel.cpu_identity += 'x';
     return encode(parcel);
   }
 

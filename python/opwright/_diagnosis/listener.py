@@ -80,7 +80,7 @@ class Listener:
         except OSError as error:  # which is no reason to stop the program
             return f"the case was not saved: {error}"
         self._saved[name] = path
-        words = ["OPWRIGHT_BACKEND=cuda:simulator"] * report["simulated"]
+        words = ["OPWRIGHT_BACKEND=cuda:simulator"] * stored.is_simulated(suite)
         words += ["opwright", "check", "--load", str(path)]
         if not of_gradients and "reference" not in listed:
             words += ["--against", f"{op.__name__}=FILE.py:FUNCTION"]

@@ -1,4 +1,4 @@
-"""Writes a program's distinct calls as suite files, a call at a time, so that a crash loses none."""
+"""Writes a program's distinct calls as suite files, one at a time, so that a crash loses none."""
 
 import json
 import os

@@ -235,9 +235,9 @@ COUNTERPARTS: dict[str, list[Counterpart]] = {
     "randint": [Counterpart("randint", _random, has_values=False)],
     **_alike(
         _unary,
-        "abs negative:neg sign:sgn square sqrt rsqrt reciprocal exp expm1 log log1p log2 sin cos tanh erf "
-        f"floor ceil round relu:{_F}relu sigmoid silu:{_F}silu conj:conj_physical real imag isnan isinf "
-        "isfinite logical_not bitwise_invert:bitwise_not",
+        "abs negative:neg sign:sgn square sqrt rsqrt reciprocal exp expm1 log log1p log2 sin cos "
+        f"tanh erf floor ceil round relu:{_F}relu sigmoid silu:{_F}silu conj:conj_physical real "
+        "imag isnan isinf isfinite logical_not bitwise_invert:bitwise_not",
     ),
     **_alike(
         lambda x, negative_slope=0.01: {"x": x, "negative_slope": negative_slope},
@@ -253,9 +253,10 @@ COUNTERPARTS: dict[str, list[Counterpart]] = {
     "cast": [Counterpart(name, _cast_to(dtype)) for name, dtype in _CASTS.items()],
     **_alike(
         _binary,
-        "add subtract:sub multiply:mul divide:true_divide floor_divide remainder pow maximum minimum atan2 gcd "
-        "lcm equal:eq not_equal:ne less:lt less_equal:le greater:gt greater_equal:ge logical_and logical_or "
-        "logical_xor bitwise_and bitwise_or bitwise_xor bitwise_left_shift bitwise_right_shift",
+        "add subtract:sub multiply:mul divide:true_divide floor_divide remainder pow maximum "
+        "minimum atan2 gcd lcm equal:eq not_equal:ne less:lt less_equal:le greater:gt "
+        "greater_equal:ge logical_and logical_or logical_xor bitwise_and bitwise_or bitwise_xor "
+        "bitwise_left_shift bitwise_right_shift",
     ),
     **_alike(lambda x, min=None, max=None: {"x": x, "min": min, "max": max}, "clip:clamp"),
     **_alike(lambda x, condition, y: {"condition": condition, "x": x, "y": y}, "where"),

@@ -48,7 +48,7 @@ def _own_names(entry: Mapping[str, Any]) -> dict[str, str]:
 
 
 def _through(counterpart: Counterpart, builtin: Op, op: Op, entry: Mapping[str, Any]) -> Any:
-    """An attr of the built-in's that the op lacks must have the value that the op is checked with."""
+    """An attr that only the built-in has must have the value that the op is checked with."""
     inputs = dict(
         zip(
             *([port.keyword for port in each.schema.inputs] for each in (builtin, op)), strict=False

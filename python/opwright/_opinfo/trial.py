@@ -1,5 +1,6 @@
 """Tries an op on one sample, beside PyTorch."""
 
+import re
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -81,9 +82,9 @@ class Trial(NamedTuple):
         except Inexpressible as lack:
             raise LeftOut(f"the signature lacks {lack}") from None
         except TypeError as error:
-            unknown = str(error).partition("unexpected keyword argument ")[2].split("'")
+            unknown = re.search(r"unexpected keyword argument '(\w+)'", str(error))
             raise LeftOut(
-                f"the signature lacks {unknown[1] if unknown[0] == '' and unknown[1:] else 'such a call'}"
+                f"the signature lacks {unknown[1] if unknown else 'such a call'}"
             ) from None
         schema = self.op.schema
         for port in schema.inputs:
@@ -95,9 +96,7 @@ class Trial(NamedTuple):
         for attr in schema.attrs:
             value = arguments.get(attr.keyword)
             if isinstance(value, torch.Tensor | complex):
-                raise LeftOut(
-                    f"the signature lacks a {'complex' if isinstance(value, complex) else 'tensor'} attr"
-                )
+                raise LeftOut(f"the signature lacks a {type(value).__name__.lower()} attr")
             if isinstance(value, torch.dtype) and name_of(value) not in _native.dtype_names:
                 raise LeftOut("a kind of tensor that opwright lacks")
         return {

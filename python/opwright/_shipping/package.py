@@ -62,8 +62,8 @@ def write_package(settings: Settings, folder: Path) -> None:
     for file in init, stub, folder.with_suffix(".py"):
         if file.exists() and not file.read_bytes().startswith(_HEADER.encode()):
             raise ValueError(
-                f"the ops' package would replace or hide {file}; give the extension a name inside your "
-                f'package, as in name="{folder.name}._ops"'
+                f"the ops' package would replace or hide {file}; give the extension a name "
+                f'inside your package, as in name="{folder.name}._ops"'
             )
     write_library(settings, library)
     replace_file(init, (_HEADER + _INIT.format(library=library.name)).encode())
