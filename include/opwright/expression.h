@@ -38,6 +38,16 @@ OW_FOR_EXPRESSIONS T rest(T a, T b) {
   return b == 0 || is_minus_one(b) ? T{} : static_cast<T>(a % b);
 }
 
+OW_FOR_EXPRESSIONS T same(T a) { return a; }
+OW_FOR_EXPRESSIONS T power(T base, T exponent) {
+  T result = exponent >= 1 || exponent == 0 || base == 1 || is_minus_one(base);
+  for (auto bits = static_cast<uint64_t>(exponent); bits != 0; bits >>= 1) {
+    if ((bits & 1) != 0) result = multiply(result, base);
+    base = multiply(base, base);
+  }
+  return result;
+}
+
 OW_FOR_EXPRESSIONS bool shifts_all_out(T count) {
   return static_cast<uint64_t>(count) >= 8 * sizeof(T);
 }

@@ -34,7 +34,11 @@ sdk::OutputRule rule_from(const py::tuple& parts) {
 
 py::list list_of(const sdk::Values& values) {
   py::list items;
-  for (const OwValue& value : values) items.append(to_python(value));
+  for (const OwValue& value : values) {
+    const bool is_number =
+        value.kind == OW_VALUE_TENSOR && (value.tensor->flags & OW_TENSOR_NUMBER) != 0;
+    items.append(is_number ? to_python(value).attr("item")() : to_python(value));
+  }
   return items;
 }
 

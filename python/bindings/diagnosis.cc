@@ -34,6 +34,8 @@ std::optional<sdk::Standard> standard_from(py::handle listener, const sdk::Op& o
   Schemas schemas{&op.schema()};
   if (standard.reference.op != nullptr) schemas.push_back(&standard.reference.op->schema());
   standard.options = options_from(options, *as_op(object), schemas);
+  standard.grad_rtol = tolerance_from(options["grad_rtol"]);
+  standard.grad_atol = tolerance_from(options["grad_atol"]);
   return standard;
 }
 

@@ -14,12 +14,6 @@
 namespace opwright::sdk {
 namespace {
 
-std::optional<DataType> dtype_of_floats(const Values& values) {
-  const std::vector<Tensor> tensors = tensors_in(values);
-  const auto found = std::ranges::find_if(tensors, is_inexact, &Tensor::dtype);
-  return found != tensors.end() ? std::optional(found->dtype()) : std::nullopt;
-}
-
 class OpTrial final : public Trial {
  public:
   OpTrial(const Op& op, const Reference& reference, const CheckOptions& options, Subject& subject)
@@ -232,7 +226,14 @@ class OpTrial final : public Trial {
   }
 
   std::string check_inference(const Values& arguments, const Reply& reply) const {
+    // A dtype function is not told which inputs are 0-d, though those rank lower in promotion.
+    const std::vector<Tensor> inputs = tensors_in(arguments);
+    const bool has_ranks =
+        schema_.numbers && std::ranges::any_of(inputs, [&](const Tensor& each) {
+          return each.dtype() != inputs[0].dtype() && (each.ndim() == 0) != (inputs[0].ndim() == 0);
+        });
     for (const bool is_shape : {true, false}) {
+      if (!is_shape && has_ranks) continue;
       const InferFunction& declared = is_shape ? options_.infer_shape : options_.infer_dtype;
       const Values inferred = declared   ? try_infer(op_, is_shape, arguments, declared)
                               : is_shape ? reply.shapes

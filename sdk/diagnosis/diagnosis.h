@@ -13,6 +13,9 @@ namespace opwright::sdk {
 struct Standard {
   Reference reference;
   CheckOptions options = {};
+  // For its grad op.
+  PerDType grad_rtol = {};
+  PerDType grad_atol = {};
 };
 
 // A grad op that is held against its forward op's reference has that op here, and that op's call.

@@ -111,7 +111,8 @@ Standard standard_for_grad(const Op& forward, const Standard& standard, const Fo
       results.push_copy(by_input[primal_of_grad_output(port, forward.schema())]);
     return results;
   };
-  return {Reference(other.grad()->schema().name, gradients)};
+  return {Reference(other.grad()->schema().name, gradients),
+          {.rtol = standard.grad_rtol, .atol = standard.grad_atol}};
 }
 
 }  // namespace opwright::sdk

@@ -1,7 +1,11 @@
 #include "sdk/diagnosis/real_call.h"
 
-#include <algorithm>
+#include <opwright/creation.h>
 
+#include <algorithm>
+#include <cmath>
+
+#include "sdk/checking/inference.h"
 #include "sdk/checking/judging/verdict.h"
 #include "sdk/checking/nested_tensors.h"
 #include "sdk/core/arguments.h"
@@ -84,6 +88,19 @@ Case RealCall::as_case() const {
   return fixed;
 }
 
+bool RealCall::writes_what_it_reads() const {
+  const std::vector<Tensor> all = tensors_in(live_);
+  for (size_t i = 0; i < live_.size(); ++i) {
+    for (const Tensor& written :
+         op_.schema().inputs[i].is_written ? tensors_in(live_[i]) : std::vector<Tensor>()) {
+      if (std::ranges::count_if(all,
+                                [&](const Tensor& each) { return may_overlap(written, each); }) > 1)
+        return true;
+    }
+  }
+  return false;
+}
+
 Ask RealCall::asking(const Standard& standard) const {
   Attrs given = attrs_;
   given.insert(standard.options.attrs.begin(), standard.options.attrs.end());
@@ -107,18 +124,30 @@ Answer RealCall::rerun(const Values& inputs) const {
 }
 
 Outcome RealCall::judge(const Standard& standard, const Values& outputs) const {
+  if (writes_what_it_reads())
+    return Outcome::skip(Outcome::kSkipped, "an input that it writes shares memory with another");
   return in_own_memory([&] {
     const CheckOptions& options = standard.options;
     const Ask ask = asking(standard);
-    const Answer native = ask(host_copies(copies_));
-    const bool widens = options.float64 && has_narrow_input(copies_) && !(options.exact && native);
-    const Answer wide = widens ? ask(widened(copies_)) : Answer();
     const bool is_function = standard.reference.op == nullptr;
+    // Which float an op makes of integers is its own choice, so a function is given that one.
+    const std::optional<DataType> made =
+        dtype_of_floats(copies_) ? std::nullopt : dtype_of_floats(outputs);
+    Values inputs = copies_;
+    Answer native = ask(host_copies(inputs));
+    if (is_function && made && native) {
+      const Values promoted =
+          map_tensors(copies_, [&](const Tensor& each) { return each.cast(*made); });
+      if (Answer other = ask(host_copies(promoted)))
+        std::tie(inputs, native) = std::pair(promoted, std::move(other));
+    }
+    const bool widens = options.float64 && has_narrow_input(inputs) && !(options.exact && native);
+    const Answer wide = widens ? ask(widened(inputs)) : Answer();
     if (!native && (!wide || !is_function)) return native.refusal;
 
     const Case fixed{.inputs = {}, .attrs = attrs_};
     const Results& with_dtypes = native ? *native : *wide;
-    const Selection selection(op_.schema(), fixed, options, native ? copies_ : widened(copies_),
+    const Selection selection(op_.schema(), fixed, options, native ? inputs : widened(inputs),
                               with_dtypes);
     if (!selection.mismatch().empty()) return Outcome::failure(Fault::kCount, selection.mismatch());
     Evidence ignored;
@@ -131,61 +160,87 @@ Outcome RealCall::judge(const Standard& standard, const Values& outputs) const {
     Outcome outcome = verdict.judge(
         selection.of_op({host_copies(outputs), host_copies(live_)}),
         [&](const std::vector<Tensor>& expected) {
-          return conditioning_for(copies_, expected, selection, is_elementwise, wide.has_value(),
+          return conditioning_for(inputs, expected, selection, is_elementwise, wide.has_value(),
                                   ask, [this](const Values& nearby) { return rerun(nearby); });
         });
-    if (outcome.passed() || !native || is_repeatable(standard, *native)) return outcome;
+    if (outcome.passed() || !native || is_repeatable(standard)) return outcome;
     return Outcome::skip(Outcome::kSkipped, "the reference gives other results each time");
   });
 }
 
+// A grad op that tests an output for equality jumps at the first step, so this takes the lesser of
+// two slopes further out.
 double RealCall::sway_of_outputs(const Op& forward) const {
-  return in_own_memory([&] {
+  const auto results_at = [&](int steps) {
     Values moved = copies_;
+    const auto shrink = [&](const Tensor& each) {
+      const auto step = [](DataType dtype) { return precision_of(dtype).epsilon; };
+      return perturbed(Values::of(each), step, [&] { return -steps; }).tensor().cast(each.dtype());
+    };
     for (size_t i = 0; i < moved.size(); ++i) {
       const GradSource source = source_of_grad_input(op_.schema().inputs[i], forward.schema());
-      if (!source.is_output || source.is_gradient) continue;
-      const auto shrink = [](const Tensor& each) {
-        const auto step = [](DataType dtype) { return precision_of(dtype).epsilon; };
-        return perturbed(Values::of(each), step, [] { return -1; }).tensor().cast(each.dtype());
-      };
-      moved.replace_with_copy(i, map_tensors(Values::of(copies_[i]), shrink)[0]);
+      if (source.is_output && !source.is_gradient)
+        moved.replace_with_copy(i, map_tensors(Values::of(copies_[i]), shrink)[0]);
     }
-    const Answer before = rerun(copies_);
-    const Answer after = rerun(moved);
-    std::vector<double> changes;
-    const auto add_changes = [&](const Tensor& a, const Tensor& b) {
-      if (a.dims() != b.dims() || a.dtype() != b.dtype()) return false;
-      std::ranges::transform(numbers_of(a), numbers_of(b), std::back_inserter(changes),
-                             std::minus());
-      return true;
-    };
-    const bool is_known =
-        before && after &&
-        std::ranges::equal(tensors_in(before->outputs), tensors_in(after->outputs), add_changes);
-    return is_known ? largest_finite_magnitude(changes) : 0;
+    std::vector<double> numbers;
+    if (const Answer answer = rerun(moved)) {
+      for (const Tensor& result : tensors_in(answer->outputs))
+        std::ranges::copy(numbers_of(result), std::back_inserter(numbers));
+    }
+    return numbers;
+  };
+  constexpr int kSteps = 4;
+  return in_own_memory([&] {
+    std::vector<double> slopes = results_at(kSteps);
+    const std::vector<double> middle = results_at(2 * kSteps);
+    const std::vector<double> far = results_at(3 * kSteps);
+    if (middle.size() != slopes.size() || far.size() != slopes.size()) return 0.0;
+    for (size_t i = 0; i < slopes.size(); ++i)
+      slopes[i] = std::min(std::abs(middle[i] - slopes[i]), std::abs(far[i] - middle[i])) / kSteps;
+    return largest_finite_magnitude(slopes);
   });
 }
 
-bool RealCall::is_repeatable(const Standard& standard, const Results& first) const {
+bool RealCall::is_repeatable(const Standard& standard) const {
   // Memory that was never set may hold the same twice.
   const Op* const op = standard.reference.op;
   if (op != nullptr && is_built_in(*op->schema().library) && op->schema().name.starts_with("empty"))
     return false;
+  const Answer first = asking(standard)(host_copies(copies_));
   const Answer again = asking(standard)(host_copies(copies_));
-  return again && have_same_bits(first.outputs, again->outputs);
+  return first && again && have_same_bits(first->outputs, again->outputs);
 }
 
-// NumPy widens on the slightest pretext.
-Tensor RealCall::in_own_dtype(const Tensor& result) const {
+// One for each output, or none if the op does not say.
+Values RealCall::own_dtypes() const try {
+  const Schema& schema = op_.schema();
+  if (!schema.elementwise || !schema.numbers) {
+    const Values inferred = try_infer(op_, false, arguments_for(schema, copies_, attrs_));
+    return inferred[0].kind == OW_VALUE_LIST ? items_of(inferred[0]) : Values();
+  }
+  // What a number does to the dtype shows only in a call, which needs no elements.
+  const auto emptied = [](const Tensor& each) {
+    return each.ndim() == 0 ? each : empty({0}, each.dtype());
+  };
+  Values arguments = arguments_for(schema, map_tensors(copies_, emptied), attrs_);
+  Values dtypes;
+  for (const Tensor& output : tensors_in(op_.run(arguments))) dtypes.push(output.dtype());
+  return dtypes;
+} catch (const Error&) {
+  return {};
+}
+
+// NumPy widens to double on the slightest pretext.
+Tensor RealCall::in_own_dtype(const Tensor& result, const Values& dtypes, size_t output) const {
+  if (output < dtypes.size() && dtypes[output].kind == OW_VALUE_DTYPE)
+    return result.cast(static_cast<DataType>(dtypes[output].integer));
   std::optional<DataType> widest;
   for (const Tensor& input : tensors_in(copies_)) {
-    if ((input.header().flags & OW_TENSOR_NUMBER) == 0 && is_inexact(input.dtype()) &&
-        widest_of(input.dtype()) == widest_of(result.dtype()) &&
+    if (is_inexact(input.dtype()) && widest_of(input.dtype()) == result.dtype() &&
         (!widest || size_of(input.dtype()) > size_of(*widest)))
       widest = input.dtype();
   }
-  return widest && size_of(*widest) < size_of(result.dtype()) ? result.cast(*widest) : result;
+  return result.cast(widest.value_or(result.dtype()));
 }
 
 Values RealCall::fall_back(const Standard& standard, const Values* out) const try {
@@ -195,9 +250,9 @@ Values RealCall::fall_back(const Standard& standard, const Values* out) const tr
   const Selection selection(schema, {}, standard.options, copies_, *answer);
   if (!selection.mismatch().empty())
     fail(OW_ERROR_VALUE, "it cannot fall back, since ", selection.mismatch());
-  const Values results = map_tensors(selection.of_reference(*answer), [&](const Tensor& each) {
-    return standard.reference.op == nullptr ? in_own_dtype(each) : each;
-  });
+  const Values results = selection.of_reference(*answer);
+  const bool is_function = standard.reference.op == nullptr;
+  const Values dtypes = is_function ? in_own_memory([&] { return own_dtypes(); }) : Values();
 
   Values outputs;
   for (const Port& port : schema.outputs)
@@ -210,7 +265,7 @@ Values RealCall::fall_back(const Standard& standard, const Values* out) const tr
     } else {
       // A copy, since a function's result is an array that it may keep.
       const auto place = [&](const Tensor& each) {
-        return is_on_gpu() ? each.to(place_) : each.clone();
+        return (is_function ? in_own_dtype(each, dtypes, item.index) : each.clone()).to(place_);
       };
       outputs.replace_with_copy(item.index, map_tensors(Values::of(results[i]), place)[0]);
     }

@@ -36,9 +36,11 @@ class RealCall {
 
  private:
   Ask asking(const Standard& standard) const;
-  bool is_repeatable(const Standard& standard, const Results& first) const;
+  bool is_repeatable(const Standard& standard) const;
+  bool writes_what_it_reads() const;
   Answer rerun(const Values& inputs) const;
-  Tensor in_own_dtype(const Tensor& result) const;
+  Values own_dtypes() const;
+  Tensor in_own_dtype(const Tensor& result, const Values& dtypes, size_t output) const;
 
   const Op& op_;
   Place place_;

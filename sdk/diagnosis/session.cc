@@ -104,7 +104,7 @@ void Session::compare(const RealCall& call, const Plan& plan, const Chosen& chos
     if (chosen.standard) outcome = call.judge(*chosen.standard, outputs);
     if (chosen.standard && chosen.forward && outcome.status == Outcome::kFailed) {
       Standard looser = *chosen.standard;
-      looser.options.atol = 2 * call.sway_of_outputs(*plan.forward);
+      looser.options.atol.try_emplace(DataType::UNDEFINED, 2 * call.sway_of_outputs(*plan.forward));
       if (call.judge(looser, outputs).passed()) outcome = {};
     }
   } catch (const Error& error) {
@@ -145,8 +145,12 @@ Values Session::run_diagnosed(const Op& op, const Plan& plan, Values& arguments,
     say_once(name, text);
   }
   const bool falls_back = plan.falls_back && chosen.standard;
-  Values outputs = falls_back && chosen.standard ? call.fall_back(*chosen.standard, out)
-                                                 : op.run(arguments, out);
+  // With no copies, a view stays one.
+  std::optional<BackendScope> backend;
+  if (falls_back && chosen.standard && chosen.standard->reference.op == &op && !call.is_on_gpu())
+    backend.emplace("cpu", "reference");
+  Values outputs = falls_back && chosen.standard && !backend ? call.fall_back(*chosen.standard, out)
+                                                             : op.run(arguments, out);
   if (plan.is_compared && !falls_back) compare(call, plan, chosen, outputs);
   if (plan.is_remembered) {
     const Values results = host_copies(outputs);

@@ -79,3 +79,8 @@ def test_strided_incoming_gradients(checked, name, layout):
 
 def test_what_a_double_grad_op_leaves_out_must_be_zero(checked):
     assert faults(failed(check_grad, checked.second_gradient_left_out)) == ["wrong second gradient"]
+
+
+def test_a_nan_input_does_not_fail_a_gradient_that_equals_the_references():
+    case = Case([np.array([0.5, -1, 1, np.nan], "f4")])
+    assert check_grad(ow.ops.relu, case, reference="relu").compared > 0

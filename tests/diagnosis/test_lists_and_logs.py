@@ -10,7 +10,7 @@ import numpy as np
 import pytest
 
 import opwright as ow
-from support.projects import python_command
+from support.projects import python_command, run_python
 
 X = np.arange(6, dtype="f4").reshape(2, 3)
 
@@ -126,3 +126,23 @@ def test_the_environment_reports_at_exit_and_refuses_a_bad_list_at_import(mod):
     for words in "capped does not match relu", "not match in 1 of 1 call", "'absent' matches no op":
         assert words in done.stderr
     assert "OPWRIGHT_FALLBACK: '[' is no regular" in run(OPWRIGHT_FALLBACK="[").stderr
+
+
+@pytest.mark.parametrize("method", ["fork", "spawn"])
+def test_each_process_saves_a_suite_of_its_own(project, method):
+    script = """
+        import multiprocessing
+        ow.ops.multiply(np.ones(2, "f2"), 0.1)
+        context = multiprocessing.get_context(sys.argv[1])
+        child = context.Process(target=ow.ops.abs, args=[np.arange(3)])
+        child.start(), child.join()
+        ow.ops.abs(np.ones(4))
+    """
+    run_python(script, method, OPWRIGHT_DUMP_ARGS="1", OPWRIGHT_SAVE_SUITE=f"{project.root}/s.toml")
+    suites = sorted(project.root.glob("s*.toml"))
+    assert [list(tomllib.loads(each.read_text())["ops"]) for each in suites] == [
+        ["abs"],
+        ["multiply", "abs"],
+    ]
+    for path in suites:
+        subprocess.check_call([sys.executable, "-m", "opwright", "check", path])

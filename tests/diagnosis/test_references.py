@@ -191,3 +191,40 @@ def test_the_checker_still_sees_the_kernel_itself(mod):
     with ow.diagnose(autocompare=".*") as found:
         check_op(mod.right_tanh, dtypes="float32")
     assert found.counts == {}
+
+
+def test_a_grad_op_that_jumps_with_its_output_is_not_excused_for_that(mod):
+    x, y, g = np.random.default_rng(0).standard_normal((3, 9, 9), "f4")
+    with pytest.warns(ow.DiagnosisWarning), ow.diagnose(autocompare="larger") as found:
+        mod.larger.grad(x, mod.larger(x, y), g)
+    assert found.counts == {"larger": (1, 0), "larger.grad": (1, 1)}
+
+
+def test_a_suites_tolerance_for_gradients_counts(mod, project):
+    text = 'sources = ["unused.cc"]\n[ops.steep_tanh]\ngrad = { rtol = 0.02 }'
+    with ow.diagnose(autocompare="steep_tanh", suite=project.write("suite.toml", text)) as found:
+        mod.steep_tanh.grad(mod.steep_tanh(X / 4), X)
+    assert found.counts["steep_tanh.grad"] == (1, 0)
+
+
+@pytest.mark.parametrize(
+    ("text", "reference", "inputs"),
+    [
+        ("float(x) * y", lambda x, y: x.astype("f4") * y, [np.array([100], "f2"), 1000]),
+        ("x * y", lambda x, y: x * y, [np.array([3], "f4"), np.array(2.0)]),
+        ("sqrt(x + y)", lambda x, y: np.sqrt(x + y), [np.array([3], "i4"), 1]),
+    ],
+)
+def test_a_functions_result_takes_the_dtype_that_the_op_gives(text, reference, inputs):
+    op = ow.elementwise("typed", "x, y", text, reference=reference)
+    with ow.diagnose(fallback="typed"):
+        replaced = op(*inputs)
+    ow.testing.check_output(replaced, op(*inputs), text)
+    with ow.diagnose(autocompare="typed") as found:
+        op(*inputs)
+    assert found.counts == {"typed": (1, 0)}
+
+
+def test_a_built_in_view_stays_one_under_fallback():
+    with ow.diagnose(fallback="reshape"):
+        assert np.shares_memory(ow.ops.reshape(X, (4,)), X)

@@ -43,3 +43,25 @@ static Tensor Lenient(const Tensor& x, const ow::IntArray& shape) try {
   return x;
 }
 ONE_OUTPUT(lenient, Lenient, "X").Attrs({"shape: IntArray"}).Reference("reshape");
+
+// It leaves out the gradient of its second input, as it may.
+static Tensor Sum(const Tensor& x, const Tensor& y) { return ow::add(x, y); }
+static Tensor OfFirst(const Tensor& x, const Tensor& out_grad) {
+  OW_CHECK(x.dims() == out_grad.dims(), "x must not be broadcast");
+  return out_grad;
+}
+ONE_OUTPUT(partial, Sum, "X", "Y").Reference("add");
+OW_BUILD_GRAD_OP(partial)
+    .Inputs({"X", ow::Grad("Out")})
+    .Outputs({ow::Grad("X")})
+    .SetKernelFn(OW_KERNEL(OfFirst));
+
+static Tensor Declining(const Tensor& out_grad) {
+  OW_CHECK_DTYPE(false, "it takes none");
+  return out_grad;
+}
+ONE_OUTPUT(declining, Relu, "X").Reference("relu");
+OW_BUILD_GRAD_OP(declining)
+    .Inputs({ow::Grad("Out")})
+    .Outputs({ow::Grad("X")})
+    .SetKernelFn(OW_KERNEL(Declining));

@@ -50,3 +50,11 @@ def test_an_expression_kernel_is_traced_with_its_dtype():
     )
     mapped = jax.jit(jax.vmap(lambda c, x: select(c, x, 3.0)))
     ow.testing.check_output(np.asarray(mapped(mask, x)), expected, "jax")
+
+
+def test_a_0d_tensor_of_a_wider_dtype_is_traced_as_it_runs():
+    x, factor = torch.ones(3, dtype=torch.float16), torch.tensor(2.0)
+    compiled = torch.compile(
+        lambda x, s: ow.ops.multiply(x, s), fullgraph=True, backend="aot_eager"
+    )
+    torch.testing.assert_close(compiled(x, factor), x * factor)

@@ -60,6 +60,8 @@ def test_every_built_in_with_a_counterpart_runs_and_99_percent_of_the_samples_pa
         ("unpromoted", ["promotion: wrong values"]),
         ("lenient", ["errors: no error"]),
         ("crashing", ["values: crash", "non-contiguous: crash"]),
+        ("declining", ["gradients: raised an error"]),
+        ("partial", ["gradients: raised an error"]),  # only where x is broadcast
         ("total", []),
     ],
 )

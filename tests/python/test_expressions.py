@@ -319,3 +319,21 @@ def test_names_that_cpp_has_taken_and_long_expressions_work_and_longer_ones_are_
     for text, words in [("(" * 300 + "x", "nested over 200"), ("x+" * 10**6, "over 4000 tokens")]:
         with pytest.raises(ow.BuildError, match=words):
             op_of(text)
+
+
+def test_a_0d_or_computed_integer_keeps_its_value(call):
+    x = np.array([0, 100, 200], "u1")
+    assert call(op_of("x < y", "x, y"), x, np.array(300)).all()
+    assert call(op_of("x > -1 && x != y", "x, y"), np.array([0, 2**64 - 1], "u8"), -1).all()
+    assert call(op_of("min(x, 255 + 1) + x / (y * 2)", "x, y"), x, 129).tolist() == [0, 100, 200]
+    with pytest.raises(ValueError, match="300 does not fit in uint8"):
+        call(op_of("min(x, y)", "x, y"), x, np.array(300))
+
+
+def test_integers_stay_exact_in_functions_and_halves_compare_as_in_the_built_ins(call):
+    x = np.array([2**24 + 1, -4097, -1])
+    assert (
+        call(op_of("floor(x) + pow(x, 2) + pow(x, -3)"), x).tolist()
+        == (x + x * x - [0, 0, 1]).tolist()
+    )
+    assert call(op_of("x == 0.1"), np.array([0.1], "f2")).all()

@@ -18,6 +18,7 @@ from opwright._reports import stored
 from opwright._suites.cases import table_of
 from opwright._suites.suite import Suite
 from opwright.cpp_extension import get_build_directory
+from opwright.testing._arguments import per_dtype
 from opwright.testing._check import Check, case_from_arguments
 from opwright.testing._references import Reference, name_of
 
@@ -44,6 +45,9 @@ class Listener:
         if check is None:
             return None
         self._lent.append(arguments := check.native_arguments())
+        tolerances = _grad_tolerances(self._suite.ops.get(op.__name__, {}) if self._suite else {})
+        for key in "rtol", "atol":
+            arguments[2][f"grad_{key}"] = per_dtype(tolerances.get(key), key)
         return arguments
 
     def report(self, text: str) -> None:
@@ -66,7 +70,7 @@ class Listener:
             suite.table |= {"device": "cuda"} if is_on_gpu else {}
             listed = suite.ops[op.__name__]
             if of_gradients:  # Finite differences would agree with a forward op that is wrong too.
-                listed["grad"] = {
+                listed["grad"] = _grad_tolerances(listed) | {
                     key: listed[key] for key in ("reference", "attr_names") if key in listed
                 }
             if is_own:
@@ -102,6 +106,11 @@ class Listener:
         entry = _entry_for(op) | {key: value for key, value in listed.items() if key != "cases"}
         table = origins.table_for(op, folder) | {"ops": {op.__name__: entry}}
         return Suite(table, self._suite.folder if self._suite else Path(), "a running program")
+
+
+def _grad_tolerances(entry: dict[str, Any]) -> dict[str, Any]:
+    table = entry["grad"] if isinstance(entry.get("grad"), dict) else {}
+    return {key: table[key] for key in ("rtol", "atol") if key in table}
 
 
 def _reference_of(op: Op) -> Reference | None:

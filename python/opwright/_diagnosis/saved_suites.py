@@ -1,7 +1,9 @@
 """Writes a program's distinct calls as suite files, one at a time, so that a crash loses none."""
 
+import fcntl
 import json
 import os
+import weakref
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
@@ -10,7 +12,6 @@ import numpy as np
 
 from opwright import _native
 from opwright._diagnosis import origins
-from opwright._files import replace_file
 from opwright._native import Op
 from opwright._suites.suite import VERSION
 from opwright.testing import Case, TensorSpec
@@ -20,20 +21,33 @@ _HEADER = "# The calls of one run. Delete this line to keep opwright from replac
 
 
 class SavedSuites:
-    """A suite names one library, so a second library's calls go to `path` with -2, and so on."""
+    """A suite names one library, so a second library's calls go to `path` with -2, and so on.
+
+    While one process has the file, others add their own numbers to its name.
+    """
 
     def __init__(self, path: Path) -> None:
-        self._first = _unless_precious(path)
-        self._files: dict[int, Path] = {}
-        self._ops: set[tuple[int, str]] = set()
+        self._path = _unless_precious(path)
+        path.parent.mkdir(parents=True, exist_ok=True)
+        claim = os.open(path, os.O_WRONLY | os.O_CREAT, 0o666)
+        weakref.finalize(self, os.close, claim)
+        self._owner: int | None = os.getpid()
+        try:
+            fcntl.flock(claim, fcntl.LOCK_EX | fcntl.LOCK_NB)
+        except OSError:
+            self._owner = None
+        self._files: dict[tuple[int, int], Path] = {}  # by process and library
+        self._ops: set[tuple[tuple[int, int], str]] = set()
 
     def add(self, op: Op, entry: dict[str, Any], call: Case) -> None:
-        library = _native.library_id(op.schema)
+        library = os.getpid(), _native.library_id(op.schema)
         if library not in self._files:
             self._files[library] = self._start(op)
         text, section = "", f"ops.{_toml(op.__name__)}"
         if (library, op.__name__) not in self._ops:
             self._ops.add((library, op.__name__))
+            if op.grad and not any("float" in str(spec.dtype) for spec in call.specs):
+                entry |= {"grad": False}
             text = f"\n[{section}]\n{_lines(entry)}"
         attrs = {name: value for name, value in (call.attrs or {}).items() if value is not None}
         table = {"inputs": list(map(_described, call.inputs))} | ({"attrs": attrs} if attrs else {})
@@ -41,20 +55,22 @@ class SavedSuites:
             file.write(f"{text}\n[[{section}.cases]]\n{_lines(table)}")
 
     def _start(self, op: Op) -> Path:
-        path = self._first
-        if self._files:
-            path = _unless_precious(path.with_stem(f"{path.stem}-{len(self._files) + 1}"))
+        count = sum(process == os.getpid() for process, _ in self._files)
+        own = "" if self._owner == os.getpid() else f"-pid{os.getpid()}"
+        path = self._path.with_stem(self._path.stem + own + (f"-{count + 1}" if count else ""))
+        _unless_precious(path)
         table = origins.table_for(op, path.parent)
         for key in table.keys() & {"sources", "include_paths", "library_paths"}:
             table[key] = [os.path.relpath(each, path.parent) for each in table[key]]
         if "library" in table:
             table["library"] = os.path.relpath(table["library"], path.parent)
-        replace_file(path, (_HEADER + _lines({"version": VERSION} | table)).encode())
+        path.write_text(_HEADER + _lines({"version": VERSION} | table), encoding="utf-8")
         return path
 
 
 def _unless_precious(path: Path) -> Path:
-    if path.exists() and not path.read_bytes().startswith(_HEADER.strip().encode()):
+    content = path.read_bytes() if path.exists() else b""
+    if content and not content.startswith(_HEADER.strip().encode()):
         raise ValueError(f"saving the calls would replace {path}; name another file")
     return path
 

@@ -95,7 +95,7 @@ class Site(NamedTuple):
             return self.wanted
         try:
             shapes = self.infer_shapes([spec.shape for spec in specs])
-            dtypes = self._infer_dtypes([spec.dtype for spec in specs])
+            dtypes = self._infer_dtypes(specs)
         except OpError as error:
             raise type(error)(
                 f"{error} (a graph compiler needs the op's infer functions)"
@@ -144,11 +144,19 @@ class Site(NamedTuple):
             for output, source in zip(outputs, self.plan.follows, strict=True)
         ]
 
-    def _infer_dtypes(self, names: list[str]) -> list[Any]:
-        dtypes = list(map(numpy_dtype, names))
-        if self.numbers and self.plan.op.schema.is_elementwise:
-            # A number has no dtype of its own, so only a call can tell. It has no elements to do.
-            results = self.run([np.empty(0, dtype) for dtype in dtypes])
+    def _infer_dtypes(self, specs: Sequence[Spec]) -> list[Any]:
+        dtypes = [numpy_dtype(spec.dtype) for spec in specs]
+        schema = self.plan.op.schema
+        ranks = {len(spec.shape) > 0 for spec in specs}
+        has_ranks = schema.accepts_numbers and len(ranks) > 1 and len(set(dtypes)) > 1
+        if (self.numbers or has_ranks) and schema.is_elementwise:
+            # Numbers and 0-d arrays rank lower in promotion, which only a call can show.
+            results = self.run(
+                [
+                    np.ones((0,) if len(spec.shape) else (), dtype)
+                    for spec, dtype in zip(specs, dtypes, strict=True)
+                ]
+            )
             return [None if result is None else result.dtype for result in results]
         return self._infer(
             self.plan.op.infer_dtype, [*dtypes, *(np.asarray(each).dtype for each in self.numbers)]

@@ -49,12 +49,17 @@ class Trial(NamedTuple):
         actual, expected = attempt(sample), self._expected(sample, widely=False)
         if not self.counterpart.has_values:
             actual, expected = (_each(side, np.zeros_like) for side in (actual, expected))
+        if sample.kind == "gradients":  # A grad op may leave out an input's.
+            expected = [
+                None if ours is None else theirs
+                for ours, theirs in zip(actual, expected, strict=True)
+            ]
         findings = _native.compare(actual, expected, rtol, atol, True)
         if not findings and findings.mismatched:
             # PyTorch may be the one that rounds worse.
             exact = _each(
                 self._expected(sample, widely=True),
-                lambda wide, like: wide.astype(like.dtype),
+                lambda wide, like: None if like is None else wide.astype(like.dtype),
                 expected,
             )
             if _native.compare(actual, exact, rtol, atol, True):
@@ -183,7 +188,7 @@ class Trial(NamedTuple):
         tracked, leaves = _tracked(copied)
         outputs = tensors_in(self._theirs(tracked))
         narrow = tensors_in(self._theirs(sample.map_tensors(torch.clone))) if widely else outputs
-        return _pulled_back(outputs, leaves, _weights_for(narrow))
+        return _pulled_back(outputs, leaves, _weights_for(narrow), fills=True)
 
     def _gradients(self, sample: Sample) -> list[Any]:
         assert self.op.grad is not None
@@ -205,7 +210,14 @@ class Trial(NamedTuple):
                 self.op.grad.schema.inputs, sources, strict=True
             )
         }
-        gradients = self._call(self.op.grad, arguments | given)
+        try:
+            gradients = self._call(self.op.grad, arguments | given)
+        except LeftOut:
+            if "complex" in sample.dtype:  # as in the usual checks, which leave those out
+                raise
+            raise Failure(
+                "the grad op declines a dtype that the op takes", "raised an error"
+            ) from None
         # Back through the translation, which may have transposed an input.
         pairs = [
             pair
@@ -266,13 +278,19 @@ def _weights_for(outputs: list[Any]) -> list[Any]:
     ]
 
 
-def _pulled_back(outputs: list[Any], leaves: list[Any], weights: list[Any]) -> list[Any]:
+def _pulled_back(
+    outputs: list[Any], leaves: list[Any], weights: list[Any], fills: bool = False
+) -> list[Any]:
+    """A leaf that no gradient reaches gets None, or with `fills`, zeros."""
     pairs = [
         (each, weight.to(each.dtype))
         for each, weight in zip(outputs, weights, strict=True)
         if each.requires_grad
     ]
     if not pairs:
-        return [_as_numpy(torch.zeros_like(each)) for each in leaves]
+        raise Failure("the grad op gives no gradient", "wrong gradient")
     tensors, seeds = zip(*pairs, strict=True)
-    return list(map(_as_numpy, torch.autograd.grad(tensors, leaves, seeds, materialize_grads=True)))
+    gradients = torch.autograd.grad(
+        tensors, leaves, seeds, allow_unused=True, materialize_grads=fills
+    )
+    return [None if each is None else _as_numpy(each) for each in gradients]

@@ -88,7 +88,7 @@ def arrays_for(adapter: "Adapter | None", inputs: list[Any]) -> Iterator[list[An
     """The framework's arrays over the same memory, for use inside the block."""
 
     def convert(item: Any) -> Any:
-        if adapter is None or item is None:
+        if adapter is None or isinstance(item, int | float | complex | None):
             return item
         if isinstance(item, _native.Tensor):
             return adapter.from_gpu(item)

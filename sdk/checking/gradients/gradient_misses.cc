@@ -128,9 +128,9 @@ std::vector<GradientCheck::Miss> GradientCheck::find_misses(std::span<const doub
     for (const auto& [position, weight] : direction) {
       actual += gradients[position] * weight;
       magnitude += gradients[position] * weight * gradients[position] * weight;
-      floor += std::pow(
-          weight * (cancelled / differences_->scale_of(position) + precision_of(dtype_).negligible),
-          2);
+      // An input that is NaN has no scale.
+      const double lost = std::fmax(cancelled / differences_->scale_of(position), 0);
+      floor += std::pow(weight * (lost + precision_of(dtype_).negligible), 2);
     }
     if (excuses_nan && !std::isfinite(actual)) continue;
     const double spread =

@@ -15,6 +15,12 @@ Answer answer_from(const std::function<Results()>& work) try {
           Outcome::unanswered(error.what(), declines ? Outcome::kDeclined : Outcome::kSkipped)};
 }
 
+std::optional<DataType> dtype_of_floats(const Values& values) {
+  const std::vector<Tensor> tensors = tensors_in(values);
+  const auto found = std::ranges::find_if(tensors, is_inexact, &Tensor::dtype);
+  return found != tensors.end() ? std::optional(found->dtype()) : std::nullopt;
+}
+
 bool has_narrow_input(const Values& inputs) {
   return std::ranges::any_of(tensors_in(inputs), [](const Tensor& input) {
     return widest_of(input.dtype()) != input.dtype();

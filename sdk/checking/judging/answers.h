@@ -16,6 +16,8 @@ using Ask = std::function<Answer(Values inputs)>;
 // What `work` gives, or the Error that it throws.
 Answer answer_from(const std::function<Results()>& work);
 
+// Of the first inexact tensor.
+std::optional<DataType> dtype_of_floats(const Values& values);
 bool has_narrow_input(const Values& inputs);
 
 // `rerun` calls the op on other inputs. Unless it `takes_wide`, the reference is asked in the

@@ -60,6 +60,16 @@ std::optional<size_t> parameter_named(const Definition& definition, const std::s
   return attr < definition.attrs.size() ? std::optional(input + attr) : std::nullopt;
 }
 
+const Node& without_sign(const Node& node) {
+  return node.kind == Node::kUnary && node.text == "-" ? node.operands[0] : node;
+}
+
+// A single integer whose value shows only as the loop runs.
+bool is_computed_integer(const Term& term) {
+  return is_integer(term.dtype) && term.rank != Rank::kDimensions && !term.parameter &&
+         !term.deferred && term.node != nullptr && without_sign(*term.node).kind != Node::kInteger;
+}
+
 class Translator {
  public:
   // With `lanes`, it tries for code in which every input and every step has that one type.
@@ -94,8 +104,8 @@ class Translator {
   // The term's code for a step that computes in `dtype`.
   std::string as(const Term& term, DataType dtype, bool step_is_uniform) {
     if (term.deferred) return term.deferred(dtype);
-    if (is_integer(dtype) && is_integer(term.dtype) && term.rank == Rank::kNumber &&
-        dtype != term.dtype)
+    if (is_integer(dtype) && is_integer(term.dtype) && term.rank != Rank::kDimensions &&
+        dtype != term.dtype && term.node != nullptr)
       require_fit(term, dtype);
     const DataType wanted = computed_as(dtype);
     if (lanes_ == UNDEFINED || step_is_uniform) {
@@ -118,8 +128,8 @@ class Translator {
 
   void require_fit(const Term& term, DataType dtype) {
     if (term.parameter) made_.narrowed.emplace_back(*term.parameter, dtype);
-    const bool is_negated = term.node->kind == Node::kUnary && term.node->text == "-";
-    const Node& literal = is_negated ? term.node->operands[0] : *term.node;
+    const Node& literal = without_sign(*term.node);
+    const bool is_negated = &literal != term.node;
     if (literal.kind != Node::kInteger) return;
     const uint64_t largest =
         ~uint64_t{0} >> (64 - 8 * size_of(dtype) + (is_unsigned(dtype) ? 0 : 1));
@@ -151,8 +161,16 @@ class Translator {
 
   Term call(const std::vector<Term>& operands, Operand type, DataType gives,
             const std::string& name) {
-    return step(operands, type, gives, [&](const auto& codes) {
-      return concat("fn::", name, "(", join(codes, std::identity()), ")");
+    // Such an operand might not fit, so it is the result that wraps.
+    const bool widens = is_integer(type.dtype) && size_of(type.dtype) < 8 &&
+                        std::ranges::any_of(
+                            operands,
+                            [&](const Term& each) {
+                              return is_computed_integer(each) && each.dtype != type.dtype;
+                            });
+    return step(operands, {widens ? INT64 : type.dtype, type.rank}, gives, [&](const auto& codes) {
+      const std::string code = concat("fn::", name, "(", join(codes, std::identity()), ")");
+      return widens ? concat(type_name_of(gives), "(", code, ")") : code;
     });
   }
 
@@ -222,13 +240,8 @@ class Translator {
     static const std::map<std::string, std::string> kOnIntegers{
         {"+", "add"},  {"-", "subtract"},    {"*", "multiply"},    {"/", "quotient"},
         {"%", "rest"}, {"<<", "shift_left"}, {">>", "shift_right"}};
-    if (!kOnIntegers.contains(sign) && !kOnBools.contains(sign)) {
-      // A comparison holds a plain integer as it is, whether or not the other's dtype could.
-      const bool has_number =
-          as_number(a).rank == Rank::kNumber || as_number(b).rank == Rank::kNumber;
-      if (is_integer(type.dtype) && type.dtype != UINT64 && has_number) type.dtype = INT64;
-      return infix(operands, {type.dtype, truth.rank}, BOOL, sign);
-    }
+    if (!kOnIntegers.contains(sign) && !kOnBools.contains(sign))
+      return comparison(operands, type, sign);
     if (is_floating(type.dtype)) {
       if (kOnBools.contains(sign) || sign.size() == 2)
         refuse(node, OW_ERROR_DTYPE, concat("'", sign, "' takes integers, not ", type.dtype));
@@ -240,6 +253,31 @@ class Translator {
     if (operands.size() == 1 || kOnBools.contains(sign))
       return infix(operands, type, type.dtype, sign);
     return call(operands, type, type.dtype, kOnIntegers.at(sign));
+  }
+
+  // An integer keeps its value, whether or not the other's dtype could hold it. A real is rounded
+  // to the other's, as in PyTorch.
+  Term comparison(std::vector<Term> operands, Operand type, const std::string& sign) {
+    const Term& a = operands[0];
+    const Term& b = operands[1];
+    type.rank = std::min(a.rank, b.rank);
+    if (is_integer(type.dtype) && a.dtype != b.dtype && as_number(a).rank != as_number(b).rank) {
+      if (a.dtype == UINT64 || b.dtype == UINT64) {
+        fits_lanes_ = false;
+        const auto wide = [&](const Term& each) {
+          return concat("__int128(", as(each, each.dtype, true), ")");
+        };
+        return {{BOOL, type.rank},
+                concat("(", wide(a), " ", sign, " ", wide(b), ")"),
+                nullptr,
+                a.is_uniform && b.is_uniform};
+      }
+      type.dtype = INT64;
+    }
+    for (Term& each : operands) {
+      if (is_half(type.dtype) && each.dtype != type.dtype) each = cast(each, type.dtype);
+    }
+    return infix(operands, type, BOOL, sign);
   }
 
   Term choice(const Node& node, const std::vector<Term>& operands) {
@@ -278,7 +316,7 @@ class Translator {
     // A cast is asked for, so it wraps and does not refuse.
     if (operand.deferred) operand.code = std::exchange(operand.deferred, {})(operand.dtype);
     const Rank rank = std::min(operand.rank, Rank::kNoDimensions);
-    operand.rank = rank;
+    operand.node = nullptr;
     const bool rounds_to_half = is_half(dtype) && operand.dtype != dtype;
     fits_lanes_ &= !rounds_to_half || operand.is_uniform;
     const DataType through = rounds_to_half ? operand.dtype : dtype;

@@ -13,14 +13,16 @@ const std::vector<Function>& functions() {
     std::vector<Function> list{{"abs", 1, 1, "magnitude"}, {"min", 2, 1, "min"},
                                {"max", 2, 1, "max"},       {"fmin", 2, 1, "min"},
                                {"fmax", 2, 1, "max"},      {"copysign", 2, 1}};
-    for (const char* name :
-         {"sqrt", "rsqrt", "floor", "ceil", "trunc", "rint", "round", "isnan", "isinf", "isfinite"})
+    for (const char* name : {"sqrt", "rsqrt", "isnan", "isinf", "isfinite"})
       list.push_back({name, 1, 1});
     for (const char* name :
          {"exp", "exp2", "expm1", "log",  "log2", "log10", "log1p", "cbrt", "sin",  "cos",
           "tan", "asin", "acos",  "atan", "sinh", "cosh",  "tanh",  "erf",  "erfc", "sigmoid"})
       list.push_back({name, 1, kDear});
-    for (const char* name : {"pow", "atan2", "hypot", "fmod"}) list.push_back({name, 2, kDear});
+    for (const char* name : {"floor", "ceil", "trunc", "rint", "round"})
+      list.push_back({name, 1, 1, "same"});
+    list.push_back({"pow", 2, kDear, "power"});
+    for (const char* name : {"atan2", "hypot", "fmod"}) list.push_back({name, 2, kDear});
     return list;
   }();
   return all;

@@ -50,3 +50,19 @@ OW_BUILD_OP(leaky)
     .Outputs({"Out"})
     .Attrs({"slope: float = 0.5"})
     .SetKernelFn(OW_KERNEL(Leaky));
+
+// Its grad op tests the output for equality, and has the two gradients swapped.
+static Tensor Larger(const Tensor& x, const Tensor& y) { return ow::maximum(x, y); }
+static std::vector<Tensor> Swapped(const Tensor& x, const Tensor& out, const Tensor& out_grad) {
+  const Tensor is_x = ow::equal(x, out);
+  return {ow::where(is_x, 0, out_grad), ow::where(is_x, out_grad, 0)};
+}
+OW_BUILD_OP(larger)
+    .Inputs({"X", "Y"})
+    .Outputs({"Out"})
+    .Reference("maximum")
+    .SetKernelFn(OW_KERNEL(Larger));
+OW_BUILD_GRAD_OP(larger)
+    .Inputs({"X", "Out", Grad("Out")})
+    .Outputs({Grad("X"), Grad("Y")})
+    .SetKernelFn(OW_KERNEL(Swapped));
