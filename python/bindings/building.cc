@@ -61,11 +61,7 @@ py::dict measure_cache(const fs::path& root) {
 py::str spell(const fs::path& path) { return owned(PyUnicode_DecodeFSDefault(path.c_str())); }
 
 std::function<void()> signal_check() {
-  if (gettid() != getpid()) return nullptr;  // Only the main thread runs handlers.
-  return [] {
-    const py::gil_scoped_acquire gil;
-    if (PyErr_CheckSignals() != 0) throw py::error_already_set();
-  };
+  return gettid() == getpid() ? check_signals : nullptr;
 }
 
 sdk::BuildOptions build_options_from(const py::dict& settings) {

@@ -9,7 +9,7 @@ namespace opwright::python {
 // From the dict that opwright._settings makes, which must outlive the result.
 sdk::BuildOptions build_options_from(const py::dict& settings);
 
-// Raises what a signal's handler raises, such as KeyboardInterrupt. Call it without the GIL.
+// check_signals, or null on a thread that runs no handlers.
 std::function<void()> signal_check();
 
 // pybind11 would make a pathlib.Path, and importing that costs more than a cached load.

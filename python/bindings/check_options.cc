@@ -3,6 +3,7 @@
 #include <pybind11/stl.h>
 
 #include "python/bindings/dtypes.h"
+#include "python/bindings/gil.h"
 #include "python/bindings/inference.h"
 #include "python/bindings/plain_values.h"
 #include "sdk/checking/nested_tensors.h"
@@ -10,11 +11,6 @@
 
 namespace opwright::python {
 namespace {
-
-void check_signals() {
-  const py::gil_scoped_acquire gil;
-  if (PyErr_CheckSignals() != 0) throw py::error_already_set();
-}
 
 // From its kind, its rtol, its atol and its predicate.
 sdk::OutputRule rule_from(const py::tuple& parts) {

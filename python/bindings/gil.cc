@@ -51,6 +51,11 @@ void drop_reference(void* reference) noexcept {
   }
 }
 
+void check_signals() {
+  const py::gil_scoped_acquire gil;
+  if (PyErr_CheckSignals() != 0) throw py::error_already_set();
+}
+
 void retake_gil(PyThreadState* state) noexcept {
   try {
     PyEval_RestoreThread(state);

@@ -23,6 +23,9 @@ void drop_reference(void* reference) noexcept;
 // Takes the GIL back, and drops the references that were queued meanwhile.
 void retake_gil(PyThreadState* state) noexcept;
 
+// Throws what a signal's handler raises, such as KeyboardInterrupt. Call it without the GIL.
+void check_signals();
+
 template <typename Work>
 void without_gil(const Work& work) {
   std::exception_ptr failure;

@@ -144,14 +144,16 @@ Values Session::run_diagnosed(const Op& op, const Plan& plan, Values& arguments,
       fail(OW_ERROR_VALUE, text);
     say_once(name, text);
   }
-  const bool falls_back = plan.falls_back && chosen.standard;
-  // With no copies, a view stays one.
-  std::optional<BackendScope> backend;
-  if (falls_back && chosen.standard && chosen.standard->reference.op == &op && !call.is_on_gpu())
-    backend.emplace("cpu", "reference");
-  Values outputs = falls_back && chosen.standard && !backend ? call.fall_back(*chosen.standard, out)
-                                                             : op.run(arguments, out);
-  if (plan.is_compared && !falls_back) compare(call, plan, chosen, outputs);
+  Values outputs;
+  if (!plan.falls_back || !chosen.standard) {
+    outputs = op.run(arguments, out);
+    if (plan.is_compared) compare(call, plan, chosen, outputs);
+  } else if (chosen.standard->reference.op == &op && !call.is_on_gpu()) {
+    const BackendScope backend = use_backend("cpu", "reference");
+    outputs = op.run(arguments, out);  // With no copies, a view stays one.
+  } else {
+    outputs = call.fall_back(*chosen.standard, out);
+  }
   if (plan.is_remembered) {
     const Values results = host_copies(outputs);
     const std::scoped_lock lock(mutex_);

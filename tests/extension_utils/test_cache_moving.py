@@ -10,7 +10,7 @@ from support.projects import constant_op, needs_nvcc
 INCLUDES = """
 #include <cassert>
 #include "beside.h"
-#include "../shared/above.h"
+#include "../outer/above.h"
 #include <listed.h>
 #include <flagged.h>
 """
@@ -28,7 +28,7 @@ def load_from(root, *more, **options):
     )
 
 
-HEADERS = ["src/beside.h", "shared/above.h", "include/listed.h", "system/flagged.h", "forced.h"]
+HEADERS = ["src/beside.h", "outer/above.h", "include/listed.h", "system/flagged.h", "forced.h"]
 
 
 @pytest.fixture

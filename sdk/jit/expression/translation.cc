@@ -61,7 +61,7 @@ std::optional<size_t> parameter_named(const Definition& definition, const std::s
 }
 
 const Node& without_sign(const Node& node) {
-  return node.kind == Node::kUnary && node.text == "-" ? node.operands[0] : node;
+  return *(node.kind == Node::kUnary && node.text == "-" ? node.operands.data() : &node);
 }
 
 // A single integer whose value shows only as the loop runs.
