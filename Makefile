@@ -15,7 +15,7 @@ IN_TREE := --no-build-isolation -Cbuild-dir=$(BUILD) -Ccmake.define.OPWRIGHT_TES
 UNFORCED := env -u OPENBLAS_CORETYPE -u OPENBLAS_L2_SIZE
 LESSER_SETS := $(if $(filter x86_64,$(shell uname -m)),avx2 baseline)
 
-.PHONY: demo develop test test-paddle test-pytorch test-frameworks test-install test-sanitizers test-gpu gpu-wheels lint format bench bench-paddle bench-ops bench-checker bench-frameworks bench-cuda bench-shipping bench-expressions wheel clean with-pytorch with-frameworks
+.PHONY: demo develop test test-paddle test-pytorch test-frameworks test-install test-sanitizers test-gpu gpu-wheels lint format bench bench-cpp wheel clean with-pytorch with-frameworks with-peers
 
 demo: develop
 	python examples/relu/demo.py
@@ -61,7 +61,7 @@ gpu-wheels: .venv/.build
 	  --python-version $(GPU_PYTHON) $(foreach glibc,17 27 28,--platform manylinux_2_$(glibc)_x86_64)
 	du -sh $(GPU_WHEELS)
 
-lint: develop .venv/.lint .venv/.bench
+lint: develop .venv/.lint .venv/.tvm-ffi
 	scripts/lint $(BUILD)
 
 format: .venv/.lint
@@ -69,32 +69,14 @@ format: .venv/.lint
 	ruff check --quiet --fix-only
 	ruff format --quiet
 
-bench: develop .venv/.bench
-	$(UNFORCED) python benchmarks/headline.py
+bench: with-peers
+	$(UNFORCED) $(PYTORCH)/bin/python benchmarks/goals.py build/bench
+
+bench-cpp: develop
 	$(BUILD)/benchmarks/opwright_bench
 
-bench-paddle: develop .venv/.bench .venv/.paddle
-	$(UNFORCED) python benchmarks/paddle_dialect.py
-
-bench-shipping: develop .venv/.bench .venv/.paddle
-	python benchmarks/shipping.py
-
-bench-ops: with-pytorch
-	$(UNFORCED) $(PYTORCH)/bin/python benchmarks/builtin_ops.py $(OPS)
-
-bench-checker: with-pytorch
-	$(UNFORCED) $(PYTORCH)/bin/python benchmarks/checker.py
-
-bench-frameworks: with-frameworks
-	$(UNFORCED) $(PYTORCH)/bin/python benchmarks/frameworks.py
-
-bench-expressions: with-pytorch
-	$(PYTORCH)/bin/python -m pip install --quiet --group bench-expressions
-	$(UNFORCED) $(PYTORCH)/bin/python benchmarks/expressions.py
-
-bench-cuda: develop .venv/.bench-cuda
-	python benchmarks/cuda_builds.py
-	python benchmarks/simulator.py
+bench-%: benchmarks/%.py with-peers
+	$(UNFORCED) $(PYTORCH)/bin/python $< $(ONLY)
 
 # An editable install whose CMake tree also holds the C++ tests. It rebuilds only what changed.
 develop: .venv/.test
@@ -112,7 +94,7 @@ wheel: develop
 	pip install --quiet --group build --requirement $@.txt
 	touch $@
 
-.venv/.test .venv/.lint .venv/.bench .venv/.bench-cuda .venv/.paddle: .venv/.%: .venv/.build
+.venv/.test .venv/.lint .venv/.tvm-ffi .venv/.paddle: .venv/.%: .venv/.build
 	pip install --quiet --group $*
 	touch $@
 
@@ -131,11 +113,13 @@ $(PYTORCH)/bin/python: | .venv/.build
 with-pytorch: $(PYTORCH)/bin/python wheel
 	$(PYTORCH)/bin/python -m pip install --quiet --force-reinstall --no-deps dist/*.whl
 
-$(PYTORCH)/.frameworks: pyproject.toml | $(PYTORCH)/bin/python
-	$(PYTORCH)/bin/python -m pip install --quiet --group frameworks
+$(PYTORCH)/.frameworks $(PYTORCH)/.peers: $(PYTORCH)/.%: pyproject.toml | $(PYTORCH)/bin/python
+	$(PYTORCH)/bin/python -m pip install --quiet --group $*
 	touch $@
 
 with-frameworks: with-pytorch $(PYTORCH)/.frameworks
+
+with-peers: with-frameworks $(PYTORCH)/.peers
 
 clean:
 	rm -rf .venv build dist

@@ -5,10 +5,11 @@ import warnings
 from pathlib import Path
 
 import numpy as np
-import torch.utils.cpp_extension
-import tvm_ffi.cpp
+import torch
+import tvm_ffi
 
 import opwright.cpp_extension
+from peer_builds import build_with_pytorch, build_with_tvm
 from timing import print_header, print_machine, race, report
 
 with warnings.catch_warnings(action="ignore"):
@@ -21,15 +22,8 @@ SIZES = {"16": 16, "3M": 3_000_017}
 
 
 def time_pytorch(relu: opwright.Op, work: Path) -> None:
-    extension = torch.utils.cpp_extension.load(
-        "torch_relu",
-        [str(HERE / "peers/torch_relu.cpp")],
-        ["-O3", "-march=native"],
-        build_directory=str(work),
-    )
-    tvm = tvm_ffi.cpp.load(
-        "relu", sources=[str(HERE / "peers/tvm_relu.cc")], build_directory=str(work / "tvm")
-    )
+    extension = build_with_pytorch(work)
+    tvm = build_with_tvm(work)
     names = {"relu": relu, "torch": torch, "pybind": extension.relu, "tvm": tvm.relu}
     names |= {"dispatched": torch.ops.peer.relu.default, "tracked": extension.differentiable_relu}
     names |= {

@@ -9,7 +9,7 @@ from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import NamedTuple
 
-from timing import in_turns, report
+from timing import in_turns
 
 # tvm-ffi looks for ninja in PATH.
 os.environ["PATH"] = f"{Path(sys.executable).parent}:{os.environ['PATH']}"
@@ -18,8 +18,13 @@ counter = itertools.count()
 
 class Loader(NamedTuple):
     source: Path
-    module: str
-    call: str  # a function of the module, on `source` and the folder `cache`
+    module: str  # whose `load` is timed
+
+
+ROOT = Path(__file__).parents[1]
+OURS = Loader(ROOT / "examples/relu/relu.cc", "opwright")
+OURS_FOR_PADDLE = Loader(ROOT / "examples/paddle/relu.cc", "opwright.cpp_extension")
+TVM = Loader(ROOT / "benchmarks/peers/tvm_relu.cc", "tvm_ffi.cpp")
 
 
 def python_output(script: str) -> float:
@@ -33,13 +38,19 @@ def time_load(loader: Loader, cache: Path) -> float:
     return python_output(
         f"import time, numpy, {loader.module} as module\n"
         f"source, cache = {str(loader.source)!r}, {str(cache)!r}\n"
-        f"start = time.perf_counter(); loaded = module.{loader.call}\n"
+        "start = time.perf_counter()\n"
+        "loaded = module.load('relu', sources=[source], build_directory=cache)\n"
         "print(time.perf_counter() - start)"
     )
 
 
-def time_loads(loaders: Mapping[str, Loader], work: Path, rounds: int, pause: float = 0) -> None:
-    """`pause` is the seconds after each build."""
+def time_loads(
+    loaders: Mapping[str, Loader], work: Path, rounds: int, pause: float
+) -> dict[str, dict[str, float]]:
+    """Each rival's seconds by situation.
+
+    The `pause` after each build is a user's, and keeps our background work out of a rival's turn.
+    """
 
     def measure_for(name: str, edits: bool, keeps_cache: bool) -> Callable[[], float]:
         source, loader = work / f"{name}.cc", loaders[name]
@@ -57,10 +68,11 @@ def time_loads(loaders: Mapping[str, Loader], work: Path, rounds: int, pause: fl
 
         return measure
 
-    def compare(title: str, edits: bool, keeps_cache: bool, turns: int) -> None:
-        report(title, in_turns({n: measure_for(n, edits, keeps_cache) for n in loaders}, turns))
+    def compare(edits: bool, keeps_cache: bool, turns: int) -> dict[str, float]:
+        return in_turns({name: measure_for(name, edits, keeps_cache) for name in loaders}, turns)
 
-    compare("Build and load, empty cache", True, False, rounds)
-    compare("Build and load after an edit", True, True, rounds)
+    seconds = {"empty cache": compare(True, False, rounds)}
+    compare(True, True, 1)  # The first build is no edit.
+    seconds["after an edit"] = compare(True, True, rounds)
     time.sleep(2)  # Until then the cache rereads the edited file rather than trust its times.
-    compare("Cached load in a new process", False, True, 2 * rounds + 1)
+    return seconds | {"cached": compare(False, True, 3 * rounds)}

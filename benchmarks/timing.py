@@ -3,6 +3,7 @@
 import os
 import platform
 import statistics
+import subprocess
 import timeit
 from collections.abc import Callable, Iterable, Mapping
 from pathlib import Path
@@ -47,17 +48,27 @@ def print_header(*cells: str) -> None:
 def print_machine(**versions: str) -> None:
     lines = Path("/proc/cpuinfo").read_text().splitlines()
     models = [line.split(": ")[1] for line in lines if line.startswith("model name")]
+    compiler = subprocess.check_output(["c++", "--version"], text=True).splitlines()[0]
     print(
         f"{models[0] if models else platform.machine()}, {os.cpu_count()} cores,",
-        f"{ow.instruction_set()}, {ow.num_threads()} threads; Python {platform.python_version()},",
+        f"{ow.instruction_set()}, {ow.num_threads()} threads; {compiler};",
+        f"Python {platform.python_version()},",
         ", ".join(f"{name} {version}" for name, version in versions.items()),
     )
 
 
-def report(title: str, seconds: dict[str, float]) -> None:
-    ours = seconds.pop("opwright")
-    peers = ", ".join(f"{name} {spell_seconds(value)}" for name, value in seconds.items())
-    print_row([title, spell_seconds(ours), peers, f"{min(seconds.values()) / ours:.1f}x"])
+def lead(seconds: Mapping[str, float]) -> float:
+    """The fastest peer's time over ours."""
+    return min(time for name, time in seconds.items() if name != "opwright") / seconds["opwright"]
+
+
+def spell_peers(seconds: Mapping[str, float]) -> str:
+    return ", ".join(f"{n} {spell_seconds(time)}" for n, time in seconds.items() if n != "opwright")
+
+
+def report(title: str, seconds: Mapping[str, float]) -> None:
+    ours = spell_seconds(seconds["opwright"])
+    print_row([title, ours, spell_peers(seconds), f"{lead(seconds):.1f}x"])
 
 
 def race(

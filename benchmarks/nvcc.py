@@ -14,11 +14,10 @@ from opwright._timing import spell_seconds
 from timing import in_turns, print_header, print_machine, print_row
 
 HERE = Path(__file__).parent / "cuda"
-CALL = "load('relu', sources=[source], build_directory=cache)"
 LOADERS = {
-    "opwright": Loader(HERE / "relu_opwright.cu", "opwright", CALL),
-    "opwright, `paddle/extension.h`": Loader(HERE / "relu_paddle.cu", "opwright", CALL),
-    "tvm-ffi": Loader(HERE / "relu_tvm.cu", "tvm_ffi.cpp", CALL),
+    "opwright": Loader(HERE / "relu_opwright.cu", "opwright"),
+    "opwright, `paddle/extension.h`": Loader(HERE / "relu_paddle.cu", "opwright"),
+    "tvm-ffi": Loader(HERE / "relu_tvm.cu", "tvm_ffi.cpp"),
 }
 BARE = "nvcc on the kernel alone, linked"
 

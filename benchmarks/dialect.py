@@ -1,28 +1,23 @@
-"""One file written for Paddle, under opwright and under Paddle, beside tvm-ffi."""
+"""One file written for Paddle, under opwright and under Paddle."""
 
-import subprocess
 import tempfile
 import time
 import warnings
 from pathlib import Path
 
 import numpy as np
-import tvm_ffi.cpp
 
 import opwright.cpp_extension
-from loading import Loader, time_loads
+from loading import OURS_FOR_PADDLE, Loader, time_loads
 from timing import print_header, print_machine, race, report
 
 with warnings.catch_warnings(action="ignore"):
     import paddle.utils.cpp_extension
 
-HERE = Path(__file__).parent
-EXAMPLES = HERE.parent / "examples/paddle"
-CALL = "load('relu', sources=[source], build_directory=cache)"
+EXAMPLES = OURS_FOR_PADDLE.source.parent
 LOADERS = {
-    "opwright": Loader(EXAMPLES / "relu.cc", "opwright.cpp_extension", CALL),
-    "tvm-ffi": Loader(HERE / "peers/tvm_relu.cc", "tvm_ffi.cpp", CALL),
-    "Paddle": Loader(EXAMPLES / "relu.cc", "paddle.utils.cpp_extension", CALL),
+    "opwright": OURS_FOR_PADDLE,
+    "Paddle": Loader(OURS_FOR_PADDLE.source, "paddle.utils.cpp_extension"),
 }
 
 
@@ -30,29 +25,23 @@ def time_calls(work: Path) -> None:
     sources = [str(EXAMPLES / f"{name}.cc") for name in ["relu", "linear", "concat", "accumulate"]]
     ours = opwright.cpp_extension.load("calls", sources, build_directory=work)
     theirs = paddle.utils.cpp_extension.load("calls", sources, build_directory=str(work))
-    peer = tvm_ffi.cpp.load(
-        "relu", sources=[str(LOADERS["tvm-ffi"].source)], build_directory=str(work / "tvm")
-    )
     time.sleep(5)  # For the header that is being precompiled.
     rng = np.random.default_rng(0)
 
     def numbers(*shape: int) -> np.ndarray:
         return rng.standard_normal(shape, dtype=np.float32)
 
-    def compare(title: str, call: str, with_peer: bool = False, **arrays: np.ndarray) -> None:
+    def compare(title: str, call: str, **arrays: np.ndarray) -> None:
         tensors = {f"p{name}": paddle.to_tensor(array) for name, array in arrays.items()}
-        names = {"ours": ours, "theirs": theirs, "relu": peer.relu, **arrays, **tensors}
+        names = {"ours": ours, "theirs": theirs, **arrays, **tensors}
         statements = {
             "opwright": f"ours.{call.format(p='')}",
             "Paddle": f"theirs.{call.format(p='p')}",
         }
-        if with_peer:
-            names["out"] = np.empty_like(arrays["x"])
-            statements["tvm-ffi"] = "relu(x, out)"
         report(title, race(statements, names))
 
-    compare("Call on 16 floats", "custom_relu({p}x)", True, x=numbers(16))
-    compare("Call on 5M floats", "custom_relu({p}x)", True, x=numbers(5_000_011))
+    compare("Call on 16 floats", "custom_relu({p}x)", x=numbers(16))
+    compare("Call on 5M floats", "custom_relu({p}x)", x=numbers(5_000_011))
     compare("The same, every other column", "custom_relu({p}x[:, ::2])", x=numbers(1000, 10_000))
     compare("Concat of 8 small tensors", "custom_concat([{p}x] * 8)", x=numbers(3, 5))
     compare(
@@ -64,12 +53,11 @@ def time_calls(work: Path) -> None:
 
 
 def main() -> None:
-    compiler = subprocess.check_output(["c++", "--version"], text=True).splitlines()[0]
-    print_machine(Paddle=paddle.__version__, **{"tvm-ffi": tvm_ffi.__version__}, compiler=compiler)
+    print_machine(Paddle=paddle.__version__)
     print_header("Measure", "opwright", "Peers", "Beats the fastest by")
     with tempfile.TemporaryDirectory() as work:
-        # The pause is a user's between edits, and keeps our background work out of a rival's turn.
-        time_loads(LOADERS, Path(work), rounds=5, pause=4)
+        for situation, seconds in time_loads(LOADERS, Path(work), rounds=3, pause=4).items():
+            report(f"Load, {situation}", seconds)
         time_calls(Path(work))
 
 

@@ -1,15 +1,12 @@
 """Every built-in op beside NumPy and PyTorch. Arguments, if any, name the ops to run."""
 
-import os
+import idle_threads  # noqa: F401
 
-# Idle OpenMP and OpenBLAS threads would otherwise spin for 100 ms or more, on the cores that the
-# next rival needs. With a few milliseconds, they still never sleep between their library's calls.
-os.environ["KMP_BLOCKTIME"] = "5"
-os.environ["OPENBLAS_THREAD_TIMEOUT"] = "23"
-
+# isort: split
 import statistics
 import sys
-from collections.abc import Iterator
+from collections.abc import Iterable
+from typing import Any
 
 import numpy as np
 import torch
@@ -17,9 +14,10 @@ import torch
 import opwright as ow
 from op_cases import CASES
 from opwright._timing import spell_seconds
-from timing import print_header, print_machine, print_row, time_statements
+from timing import lead, print_header, print_machine, print_row, time_statements
 
 SIDES = {"1K": 32, "64K": 256, "16M": 4096}
+COLUMNS = [(size, layout) for size in SIDES for layout in ("dense", "strided")]
 ALIASES = {
     "astype",
     "bitwise_not",
@@ -46,48 +44,48 @@ def make_arrays(n: int, strided: bool) -> dict[str, np.ndarray]:
     return arrays | {"rows": rng.integers(0, n, n), "row": x[0, :n].copy(), "filters": filters}
 
 
-def run(n: int, strided: bool, chosen: list[str]) -> Iterator[tuple[str, dict[str, float]]]:
-    arrays = make_arrays(n, strided)
-    common = {"n": n, "np": np, "ops": ow.ops, "torch": torch, "F": torch.nn.functional}
+def time_case(calls: tuple[str, str, str], arrays: dict[str, Any]) -> dict[str, float]:
+    """The calls are ours, NumPy's and PyTorch's. An empty one is left out."""
+    common = {"np": np, "ops": ow.ops, "torch": torch, "F": torch.nn.functional}
     names = arrays | common | {"rng": np.random.default_rng(0)}
-    tensors = {name: torch.from_numpy(a) for name, a in arrays.items()} | common
-    for name in chosen:
-        ours, in_numpy, in_torch = CASES[name]
-        statements = {
-            "opwright": (ours, names),
-            "NumPy": (in_numpy, names),
-            "PyTorch": (in_torch, tensors),
-        }
-        present = {rival: pair for rival, pair in statements.items() if pair[0]}
-        yield name, time_statements(present, rounds=3, seconds=0.015, pause=0.01)
+    tensors = {name: as_tensor(value) for name, value in arrays.items()} | common
+    rivals = zip(("opwright", "NumPy", "PyTorch"), calls, (names, names, tensors), strict=True)
+    statements = {rival: (call, scope) for rival, call, scope in rivals if call}
+    torch.set_num_threads(ow.num_threads())
+    with np.errstate(all="ignore"):
+        return time_statements(statements, rounds=3, seconds=0.015, pause=0.01)
 
 
-def main() -> None:
+def as_tensor(value: Any) -> Any:
+    if not isinstance(value, np.ndarray):
+        return value
+    if value.dtype.name == "bfloat16":
+        return torch.from_numpy(value.view(np.int16)).view(torch.bfloat16)
+    return torch.from_numpy(value)
+
+
+def time_ops(chosen: Iterable[str] = CASES) -> dict[tuple[str, str, str], dict[str, float]]:
+    """Each rival's seconds by op, size and layout."""
     if missing := set(ow.ops.__all__) - ALIASES - set(CASES):
         raise SystemExit(f"no benchmark for {sorted(missing)}")
-    np.seterr(all="ignore")
-    torch.set_num_threads(ow.num_threads())
-    print_machine(NumPy=np.__version__, PyTorch=torch.__version__)
-    columns = [(size, layout) for size in SIDES for layout in ("dense", "strided")]
-    chosen = sys.argv[1:] or list(CASES)
-    results = {
-        (name, size, layout): seconds
-        for size, layout in columns
-        for name, seconds in run(SIDES[size], layout == "strided", chosen)
-    }
-    ratios = {
-        key: min(t for r, t in s.items() if r != "opwright") / s["opwright"]
-        for key, s in results.items()
-    }
+    results = {}
+    for size, layout in COLUMNS:
+        arrays = make_arrays(SIDES[size], layout == "strided") | {"n": SIDES[size]}
+        results |= {(name, size, layout): time_case(CASES[name], arrays) for name in chosen}
+    return results
 
-    print_header("Op", *map(" ".join, columns))
+
+def print_tables(results: dict[tuple[str, str, str], dict[str, float]]) -> None:
+    chosen = list(dict.fromkeys(name for name, _, _ in results))
+    ratios = {key: lead(seconds) for key, seconds in results.items()}
+    print_header("Op", *map(" ".join, COLUMNS))
     for name in chosen:
         cells = [
             f"{spell_seconds(results[name, *c]['opwright'])}, {ratios[name, *c]:.2f}x"
-            for c in columns
+            for c in COLUMNS
         ]
         print_row([name, *cells])
-    means = [statistics.geometric_mean(ratios[name, *c] for name in chosen) for c in columns]
+    means = [statistics.geometric_mean(ratios[name, *c] for name in chosen) for c in COLUMNS]
     print_row(["Geometric mean", *(f"{mean:.2f}x" for mean in means)])
     mean = statistics.geometric_mean(ratios.values())
     behind = sum(ratio < 0.9 for ratio in ratios.values())
@@ -103,4 +101,5 @@ def main() -> None:
 
 
 if __name__ == "__main__":
-    main()
+    print_machine(NumPy=np.__version__, PyTorch=torch.__version__)
+    print_tables(time_ops(sys.argv[1:] or CASES))
