@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cstdlib>
+#include <optional>
 
 #include "sdk/core/errors.h"
 #include "sdk/core/gpu.h"
@@ -20,22 +21,19 @@ constinit Context default_context{
     nullptr,
     nullptr};
 
-constexpr Backend kBackends[] = {Backend::kCpuSimd, Backend::kCpuReference, Backend::kCudaNative,
-                                 Backend::kCudaSimulator};
-
-const Backend* find_backend(std::string_view device, std::string_view name) {
-  const auto* found = std::ranges::find_if(kBackends, [&](Backend backend) {
-    return names_of(backend).device == device && names_of(backend).name == name;
-  });
-  return found == std::end(kBackends) ? nullptr : found;
+std::optional<Backend> find_backend(std::string_view device, std::string_view name) {
+  for (size_t i = 0; i < kBackendNames.size(); ++i) {
+    if (kBackendNames[i].device == device && kBackendNames[i].name == name)
+      return static_cast<Backend>(i);
+  }
+  return std::nullopt;
 }
 
 Context with_backend(Context context, std::string_view device, std::string_view name) {
-  const Backend* backend = find_backend(device, name);
-  if (backend == nullptr) {
+  const std::optional<Backend> backend = find_backend(device, name);
+  if (!backend) {
     fail(OW_ERROR_VALUE, "device '", device, "' has no backend '", name, "' here; there are ",
-         join(kBackends,
-              [](Backend b) { return concat(names_of(b).device, ":", names_of(b).name); }));
+         join(kBackendNames, [](BackendName each) { return concat(each.device, ":", each.name); }));
   }
   (device == "cpu" ? context.cpu_backend : context.cuda_backend) = *backend;
   if (device == "cpu") context.backend = names_of(*backend).name;
@@ -64,8 +62,8 @@ Context current_with_backend(std::string_view device, std::string_view backend) 
 constinit thread_local const Context* this_thread_context = &default_context;
 
 bool has_backend(std::string_view device, std::string_view backend) {
-  const Backend* const found = find_backend(device, backend);
-  if (found == nullptr || device == "cpu") return found != nullptr;
+  const std::optional<Backend> found = find_backend(device, backend);
+  if (!found || device == "cpu") return found.has_value();
   OwError* const absence = guarded([&] { gpu_of(*found).devices(); });
   if (absence != nullptr) release_error(absence);
   return absence == nullptr;

@@ -12,11 +12,13 @@ import numpy as np
 import pytest
 
 import opwright as ow
+from opwright._cli import main
+from support.manual import follow_tutorial_in, snippets
 from support.projects import ROOT
 
 
-def snippets(page, language):
-    return re.findall(rf"```{language}\n(.*?)```", (ROOT / page).read_text(), re.DOTALL)
+def test_the_tutorial_does_what_it_says(tmp_path):
+    follow_tutorial_in(tmp_path)
 
 
 @pytest.mark.parametrize(
@@ -57,7 +59,7 @@ def test_the_shipping_and_cache_commands_and_the_setup_file_run(project):
         {sys.executable} -c 'from my_ops import custom_relu'
         rm -r my_ops
         {snippets("docs/shipping.md", "sh")[0]}
-        {snippets("docs/cache.md", "sh")[0]}
+        {snippets("docs/cli.md", "sh")[-1]}
     """
     own_cache = os.environ | {"OPWRIGHT_CACHE_DIR": str(project.cache)}
     subprocess.check_call(["bash", "-ec", script], cwd=project.root, env=own_cache)
@@ -91,7 +93,7 @@ def test_the_commands_the_suite_and_the_pytest_example_run(project):
     project.write("relu.cc", snippets("README.md", "cpp")[0])
     project.write("opwright.toml", snippets("docs/suites.md", "toml")[0])
     project.write("test_relu.py", snippets("docs/suites.md", "python")[0])
-    lines = "".join(snippets("docs/suites.md", "sh")).splitlines()
+    lines = "".join(snippets("docs/cli.md", "sh")).splitlines()
     for line in [*(line for line in lines if "relu.cc" in line or ".toml" in line), "pytest"]:
         subprocess.check_call([sys.executable, "-m", *line.split()], cwd=project.root)
 
@@ -126,3 +128,37 @@ def test_each_built_in_is_listed_with_its_parameters():
     for name, parameters in listed.items():
         keywords = [parameter.split("=")[0] for parameter in parameters.split(", ")]
         assert [*keywords, "out"] == list(inspect.signature(getattr(ow.ops, name)).parameters)
+
+
+@pytest.mark.parametrize(
+    "command", ["new", "check", "bench", "build", "inspect", "cache", "doctor"]
+)
+def test_each_option_of_a_command_is_listed(command, capsys):
+    with pytest.raises(SystemExit):
+        main([command, "--help"])
+    options = set(re.findall(r"^  (?:-\w\b.*?, )?(--[\w-]+)", capsys.readouterr().out, re.MULTILINE))
+    section = (ROOT / "docs/cli.md").read_text().split(f"## `opwright {command}`")[1].split("\n## ")[0]
+    assert options - set(re.findall(r"--[\w-]+", section)) == {"--help"}
+
+
+@pytest.mark.parametrize("page", [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))], ids=lambda p: p.name)
+def test_each_link_leads_somewhere(page):
+    prose = re.sub(r"```.*?```|`[^`\n]*`(?!\])", "", page.read_text(), flags=re.DOTALL)
+    for path, anchor in re.findall(r"\]\(([^)#:]*)(?:#([^)]*))?\)", prose):
+        target = page.parent / path if path else page
+        assert target.exists()
+        if anchor:
+            titles = re.findall(r"^#+ (.*)", target.read_text(), re.MULTILINE)
+            assert anchor in [re.sub(r"[^\w -]", "", t.lower()).replace(" ", "-") for t in titles]
+
+
+def test_includes_point_the_way_that_the_table_of_layers_says():
+    rows = re.findall(r"^\| `(\S+/)` \|.*\|(.*)\|$", (ROOT / "docs/architecture.md").read_text(), re.MULTILINE)
+    assert len(rows) > 10
+    for folder, others in rows:
+        allowed = (folder, *re.findall(r"`(.*?)`", others))
+        for file in (ROOT / folder).rglob("*"):
+            text = file.read_text() if file.suffix in (".h", ".cc") else ""
+            for name in re.findall(r'^#include [<"](.*/.*)[>"]', text, re.MULTILINE):
+                for path in name, f"include/{name}":
+                    assert path.startswith(allowed) or not (ROOT / path).exists(), file

@@ -19,6 +19,7 @@ from support.frameworks import (
     resident_bytes,
     torch,
 )
+from support.manual import follow_tutorial_in, snippets
 from support.projects import ROOT
 
 
@@ -31,10 +32,12 @@ def test_training_follows_the_loss_of_the_frameworks_own_op(name):
 
 def test_the_manuals_snippets_run(project):
     project.write("silu.cc", (ROOT / "examples/training/silu.cc").read_text())
-    script = "".join(
-        re.findall(r"```python\n(.*?)```", (ROOT / "docs/frameworks.md").read_text(), re.DOTALL)
-    )
+    script = "".join(snippets("docs/frameworks.md", "python"))
     assert subprocess.run([sys.executable, "-c", script], cwd=project.root).returncode == 0
+
+
+def test_the_tutorial_does_what_it_says_with_pytorch(tmp_path):
+    follow_tutorial_in(tmp_path)
 
 
 def growth_over(count, call):
