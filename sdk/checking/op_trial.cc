@@ -104,14 +104,13 @@ class OpTrial final : public Trial {
           options_.repeat_rtol, largest_variation_);
       if (!repeated.passed()) return repeated;
     }
-    if (subject_.is_on_gpu() && why_not_replayed_.empty()) {
-      const Reply replayed = subject_.replay(op_, arguments, destinations);
-      const auto is_right = [&] {
-        const Values values = selection.of_op({replayed.outputs, replayed.inputs});
-        return have_same_bits(first, values) || verdict.judge(values, make_conditioning).passed();
-      };
-      if (Outcome wrong = judge_replay(replayed, is_right); !wrong.passed()) return wrong;
-    }
+    const auto is_right = [&](const Reply& replayed) {
+      const Values values = selection.of_op({replayed.outputs, replayed.inputs});
+      return have_same_bits(first, values) || verdict.judge(values, make_conditioning).passed();
+    };
+    if (Outcome wrong = subject_.check_stream(op_, arguments, destinations, is_right);
+        !wrong.passed())
+      return wrong;
     if (const std::string wrong = check_inference(arguments, runs.first); !wrong.empty())
       return Outcome::failure(Fault::kInfer, wrong);
     test_sensitivity(fixed, attrs, with_dtypes, native.has_value());
@@ -145,8 +144,7 @@ class OpTrial final : public Trial {
                    "have the reference write to it, or give it the rule 'ignore'"));
       }
     }
-    if (!why_not_replayed_.empty())
-      (may_stray_from_stream_ ? report.warnings : report.notes).push_back(why_not_replayed_);
+    subject_.add_stream_doubts(report);
     if (largest_variation_ > 0) {
       report.notes.push_back(
           concat("results differ between runs by up to ", static_cast<float>(largest_variation_),
@@ -166,29 +164,6 @@ class OpTrial final : public Trial {
         fail(reply.error_kind == OW_ERROR_DTYPE ? OW_ERROR_DTYPE : OW_ERROR_RUNTIME, reply.message);
       return Results{std::move(reply.outputs), std::move(reply.inputs)};
     });
-  }
-
-  // Paddle's own streams wait for the default one, so its ops get away with using that.
-  Outcome judge_replay(const Reply& reply, const std::function<bool()>& is_right) {
-    // Many files meet any error of CUDA's with exit(), and a capture makes some calls fail.
-    if (reply.fault == Fault::kRaised || reply.fault == Fault::kCrash) {
-      may_stray_from_stream_ = reply.fault == Fault::kCrash;
-      why_not_replayed_ =
-          "the op cannot be captured in a CUDA graph, so its stream was not checked: " +
-          reply.message;
-      return {};
-    }
-    if (reply.fault && reply.fault != Fault::kStream) return outcome_of(reply);
-    if (!reply.fault && is_right()) return {};
-    const std::string message =
-        "the op does not keep to the caller's stream, which fails in a CUDA graph and races on a "
-        "side stream: " +
-        (reply.fault ? reply.message
-                     : "a graph of the call, replayed on new inputs, gives other results");
-    if (!schema_.paddle) return Outcome::failure(Fault::kStream, message);
-    why_not_replayed_ = message;
-    may_stray_from_stream_ = true;
-    return {};
   }
 
   bool is_function() const { return reference_.op == nullptr && reference_.call; }
@@ -316,8 +291,6 @@ class OpTrial final : public Trial {
   std::set<size_t> heeded_;
   std::set<size_t> compared_inputs_;
   double largest_variation_ = 0;
-  std::string why_not_replayed_;
-  bool may_stray_from_stream_ = false;
 };
 
 }  // namespace

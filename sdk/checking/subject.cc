@@ -126,12 +126,6 @@ Reply Subject::call(const Op& op, const Values& arguments, Guards guards,
   return send(request_for(op, arguments, guards, destinations));
 }
 
-Reply Subject::replay(const Op& op, const Values& arguments, const Values& destinations) {
-  Request request = request_for(op, arguments, Guards::kAtEnd, destinations);
-  request.replays = true;
-  return send(request);
-}
-
 Request Subject::request_for(const Op& op, const Values& arguments, Guards guards,
                              const Values& destinations) const {
   const Schema& schema = op.schema();
@@ -202,6 +196,41 @@ Outcome Subject::explain(Outcome wrong, const Runs& runs, const Op& op, const Va
     blame(Fault::kUninitialized, "the result depends on what its memory held before");
   }
   return wrong;
+}
+
+Outcome Subject::check_stream(const Op& op, const Values& arguments, const Values& destinations,
+                              const std::function<bool(const Reply&)>& is_right) {
+  const int order = op.schema().grad_order;
+  if (!is_on_gpu() || stream_doubts_.contains(order)) return {};
+  Request request = request_for(op, arguments, Guards::kAtEnd, destinations);
+  request.replays = true;
+  const Reply reply = send(request);
+  const char* const who = order == 0 ? "the op" : order == 1 ? "the grad op" : "the double grad op";
+  // Many files meet any error of CUDA's with exit(), and a capture makes some calls fail.
+  if (reply.fault == Fault::kRaised || reply.fault == Fault::kCrash) {
+    stream_doubts_[order] = {
+        concat(who, " cannot be captured in a CUDA graph, so its stream was not checked: ",
+               reply.message),
+        reply.fault == Fault::kCrash};
+    return {};
+  }
+  if (reply.fault && reply.fault != Fault::kStream) return outcome_of(reply);
+  if (!reply.fault && is_right(reply)) return {};
+  const std::string message = concat(
+      who,
+      " does not keep to the caller's stream, which fails in a CUDA graph and races on a side "
+      "stream: ",
+      reply.fault ? reply.message
+                  : "a graph of the call, replayed on new inputs, gives other results");
+  if (!op.schema().paddle) return Outcome::failure(Fault::kStream, message);
+  // Paddle's own streams wait for the default one, so its ops get away with using that.
+  stream_doubts_[order] = {message, true};
+  return {};
+}
+
+void Subject::add_stream_doubts(CheckReport& report) const {
+  for (const auto& [order, doubt] : stream_doubts_)
+    (doubt.is_warning ? report.warnings : report.notes).push_back(doubt.text);
 }
 
 }  // namespace opwright::sdk

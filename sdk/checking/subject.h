@@ -37,8 +37,6 @@ class Subject {
 
   Reply call(const Op& op, const Values& arguments, Guards guards = Guards::kNone,
              const Values& destinations = {});
-  // Captures the call as a CUDA graph, and replays that. It is kRaised if it cannot be captured.
-  Reply replay(const Op& op, const Values& arguments, const Values& destinations);
   // Outputs for which `may_be_blank` is true need not be written in full.
   Runs inspect(const Op& op, const Values& arguments, const Values& destinations = {},
                const std::function<bool(size_t output)>& may_be_blank = {});
@@ -46,11 +44,21 @@ class Subject {
   // the runs differ.
   Outcome explain(Outcome wrong, const Runs& runs, const Op& op, const Values& arguments,
                   const Values& destinations = {});
+  // On a GPU, captures a call that has passed as a CUDA graph, and asks `is_right` of the replay.
+  Outcome check_stream(const Op& op, const Values& arguments, const Values& destinations,
+                       const std::function<bool(const Reply&)>& is_right);
+  // Adds what check_stream() has let pass, and why.
+  void add_stream_doubts(CheckReport& report) const;
 
   Backend backend;
   bool one_range = false;
 
  private:
+  struct StreamDoubt {
+    std::string text;
+    bool is_warning;
+  };
+
   Request request_for(const Op& op, const Values& arguments, Guards guards,
                       const Values& destinations) const;
   Reply send(const Request& request);
@@ -59,6 +67,7 @@ class Subject {
   const std::function<void()>& poll_;
   std::chrono::duration<double> timeout_;
   std::chrono::duration<double> slowest_{0};
+  std::map<int, StreamDoubt> stream_doubts_;  // by grad order
 };
 
 // Holds two runs against each other. `largest` is raised to how far they differ, as a share of the

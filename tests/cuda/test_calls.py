@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 from hypothesis.extra import numpy as arrays
 
 import opwright as ow
-from opwright.testing import CheckWarning, assert_close, check_op
+from opwright.testing import Case, CheckWarning, TensorSpec, assert_close, check_grad, check_op
 from support.findings import failed, faults
 
 pytestmark = pytest.mark.xdist_group("calls")
@@ -171,6 +171,14 @@ def test_a_launch_on_the_default_stream_fails_the_check(calling):
         check_op, calling.on_default_stream, lambda x: x + x, dtypes=["float32"], device="cuda"
     )
     assert faults(report) == ["wrong stream"]
+
+
+def test_a_grad_op_on_the_default_stream_fails_the_check(calling):
+    case = Case([TensorSpec(5, "float32")])
+    assert check_grad(calling.twice, case, device="cuda").notes == []
+    report = failed(check_grad, calling.grad_on_default_stream, case, device="cuda")
+    assert faults(report) == ["wrong stream"]
+    assert "the grad op does not keep to the caller's stream" in report.message
 
 
 def test_an_op_for_paddle_is_only_warned_of_the_default_stream(calling):

@@ -93,6 +93,7 @@ class GradTrial final : public Trial {
         report.notes.push_back(
             concat("the grad op gives no gradient for input '", op_.schema().keyword(i), "'"));
     }
+    subject_.add_stream_doubts(report);
   }
 
  private:

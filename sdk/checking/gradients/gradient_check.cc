@@ -186,7 +186,13 @@ Outcome GradientCheck::try_weights(const std::vector<double>& weights, Layout la
                                   : "the gradient of " + spell_input(misses[0].expected.position);
     return at_.subject.explain(failure(misses, tally_.compared - before, first), runs, grad, call);
   }
-  if (!at_.options.repeat_rtol) return outcome;
+  outcome = at_.subject.check_stream(grad, call, {}, [&](const Reply& replayed) {
+    if (have_same_bits(runs.first.outputs, replayed.outputs)) return true;
+    Outcome ignored;
+    const auto gradients = gradients_in(replayed, ignored);
+    return gradients && find_misses(weights, *gradients).empty();
+  });
+  if (!outcome.passed() || !at_.options.repeat_rtol) return outcome;
   const Reply again = at_.subject.call(grad, call, Guards::kAtEnd);
   double variation = 0;
   return again.fault ? outcome_of(again)

@@ -140,6 +140,18 @@ OW_BUILD_OP(paddles_on_default_stream)
     .Outputs({"Out"})
     .SetKernelFn(OW_KERNEL(OnDefaultStream));
 
+static Tensor Twice(const Tensor& x) { return Add(x, x); }
+OW_BUILD_OP(twice).Inputs({"X"}).Outputs({"Out"}).SetKernelFn(OW_KERNEL(Twice));
+OW_BUILD_GRAD_OP(twice)
+    .Inputs({ow::Grad("Out")})
+    .Outputs({ow::Grad("X")})
+    .SetKernelFn(OW_KERNEL(Twice));
+OW_BUILD_OP(grad_on_default_stream).Inputs({"X"}).Outputs({"Out"}).SetKernelFn(OW_KERNEL(Twice));
+OW_BUILD_GRAD_OP(grad_on_default_stream)
+    .Inputs({ow::Grad("Out")})
+    .Outputs({ow::Grad("X")})
+    .SetKernelFn(OW_KERNEL(OnDefaultStream));
+
 static Tensor ExitsOnErrors(const Tensor& x) {
   Tensor out = OnDefaultStream(x);
   if (cudaGetLastError() != cudaSuccess) exit(1);
