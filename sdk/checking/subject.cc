@@ -112,13 +112,14 @@ void Subject::require_kernel(const Op& op) const {
   }
 }
 
-void Subject::require_device(const Op& op) const {
-  if (!is_on_gpu()) return;
+void Subject::require_device(const Op& op) {
+  if (!is_on_gpu() || has_device_) return;
   const size_t count = gpu_of(backend).devices().size();
   if (static_cast<size_t>(place_.GetDeviceId()) >= count)
     fail(OW_ERROR_VALUE, "there is no ", place_, ", since this process sees ",
          count_of(count, "GPU"));
   op.schema().library->note().gpu_targets.require_runs_on(backend, place_.GetDeviceId());
+  has_device_ = true;
 }
 
 Reply Subject::call(const Op& op, const Values& arguments, Guards guards,

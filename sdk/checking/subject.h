@@ -33,7 +33,7 @@ class Subject {
   // Throws unless a kernel of the op's own would run on the device.
   void require_kernel(const Op& op) const;
   // Apart from that, so that a machine with no GPU can still build and list checks.
-  void require_device(const Op& op) const;
+  void require_device(const Op& op);
 
   Reply call(const Op& op, const Values& arguments, Guards guards = Guards::kNone,
              const Values& destinations = {});
@@ -64,6 +64,7 @@ class Subject {
   Reply send(const Request& request);
 
   Place place_;
+  bool has_device_ = false;
   const std::function<void()>& poll_;
   std::chrono::duration<double> timeout_;
   std::chrono::duration<double> slowest_{0};

@@ -83,19 +83,21 @@ Tensor GpuMirror::mirror(const Tensor& buffer, const Tensor& view, std::string l
                       .within = region.with_bands.get()});
 }
 
-void GpuMirror::upload() {
-  for (const Region& region : regions_) {
-    if (region.twin.defined() && region.bytes() != 0)
-      scope_.gpu().copy(region.begin(), region.twin.data(), region.bytes(), scope_.stream());
+void GpuMirror::copy_twins(bool to_gpu) {
+  for (Region& region : regions_) {
+    if (!region.twin.defined() || region.bytes() == 0) continue;
+    void* const there = region.begin();
+    void* const here = region.twin.data();
+    scope_.gpu().copy(to_gpu ? there : here, to_gpu ? here : there, region.bytes(),
+                      scope_.stream());
   }
 }
 
+void GpuMirror::upload() { copy_twins(true); }
+
 void GpuMirror::download() {
   scope_.gpu().synchronize(scope_.stream());
-  for (Region& region : regions_) {
-    if (region.twin.defined() && region.bytes() != 0)
-      scope_.gpu().copy(region.twin.data(), region.begin(), region.bytes(), scope_.stream());
-  }
+  copy_twins(false);
   scope_.gpu().synchronize(scope_.stream());
 }
 

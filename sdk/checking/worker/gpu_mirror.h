@@ -42,6 +42,7 @@ class GpuMirror final : public Allocator {
   };
 
   Region& add_region(size_t bytes, std::string label);
+  void copy_twins(bool to_gpu);
 
   Allocator& host_;
   uint8_t pattern_;
