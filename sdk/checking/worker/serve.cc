@@ -216,6 +216,7 @@ void serve_calls() {
   report_fatal_signals();
   CompileNotice::listener = ClockStop::toggle;
   warn = [](const std::string& /*message*/) {};
+  before_loading = [] {};  // It is the checker's process that has a diagnosis.
   for (std::string bytes; receive_frame(kWorkerSocket, bytes) == Transfer::kDone;) {
     bytes = encode(answer(decode_request(bytes)));
     std::fflush(nullptr);  // What the kernel printed comes before the verdict on it.

@@ -7,7 +7,6 @@
 
 #include "sdk/checking/worker/messages.h"
 #include "sdk/checking/worker/serve.h"
-#include "sdk/diagnosis/diagnosis.h"
 
 int main() {
   // A kernel that hangs must not outlive the checker, and one that crashes must not leave a core.
@@ -15,6 +14,5 @@ int main() {
   const rlimit none{0, 0};
   setrlimit(RLIMIT_CORE, &none);
   closefrom(opwright::sdk::kWorkerSocket + 1);
-  opwright::sdk::take_diagnosis_from_environment();  // It is the checker's process that has one.
   opwright::sdk::serve_calls();
 }
