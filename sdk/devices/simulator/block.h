@@ -43,14 +43,18 @@ class Block {
   // False if the warp may have more to do before its barrier.
   bool run_warp(std::span<Thread> warp);
   void resume(Thread& thread);
-  void wait(Thread::State state);
+  void wait(Thread::State state) {
+    current_->state = state;
+    Fibers::suspend(*current_->fiber);
+  }
   // False if all have exited, or there is a fault.
   bool release_barrier();
+  void record(OwErrorKind kind, const Thread& thread, const std::string& what);
+
   bool is_in_a_word_of_ours(const void* address, size_t bytes, uint32_t how);
   void note_update(const void* address, size_t bytes, Updates& updates);
   void judge(const Suspect& suspect);
   void count_spin(const void* address);
-  void record(OwErrorKind kind, const Thread& thread, const std::string& what);
   [[noreturn]] void refuse_access(const void* address, uint32_t how);
 
   static inline thread_local Block* running_ = nullptr;
