@@ -1,10 +1,9 @@
 #include "sdk/checking/check.h"
 
 #include <algorithm>
-#include <numeric>
 
 #include "sdk/checking/cases/inputs.h"
-#include "sdk/checking/diagnosis.h"
+#include "sdk/checking/draw_runner.h"
 #include "sdk/checking/worker/worker.h"
 #include "sdk/core/errors.h"
 #include "sdk/core/library.h"
@@ -14,11 +13,6 @@ namespace opwright::sdk {
 namespace {
 
 using enum DataType;
-
-// Past this many in one dtype, its other cases are skipped.
-constexpr int kMaxHangs = 3;
-// Elements on the open axes of an input, for an op whose results are far larger.
-constexpr int64_t kMostIfExpanding = 2000;
 
 // What a case is counted under.
 DataType main_dtype(const Case& open) {
@@ -30,14 +24,6 @@ DataType main_dtype(const Case& open) {
 
 [[noreturn]] const Reference& refuse_no_reference() {
   fail(OW_ERROR_VALUE, "a check of values needs a reference");
-}
-
-bool is_of_reference(const Outcome& outcome) {
-  return outcome.status != Outcome::kFailed && outcome.fault == Fault::kReferenceFailed;
-}
-
-void count_skip(Tally& tally, const std::string& reason) {
-  if (tally.skipped++ == 0) tally.skip_reason = reason;
 }
 
 }  // namespace
@@ -55,7 +41,7 @@ class Check::State {
                    ? make_op_trial(op, reference_ ? *reference_ : refuse_no_reference(), options_,
                                    subject_)
                    : make_grad_trial(op, reference_ ? &*reference_ : nullptr, options_, subject_)),
-        diagnosis_(schema_, *trial_, subject_) {
+        runner_(op, reference_ ? &*reference_ : nullptr, options_, subject_, *trial_, report_) {
     subject_.require_kernel(op);
     if (kind == kGradients) subject_.require_kernel(*op.grad());
     // The worker loads the library by its path.
@@ -78,7 +64,7 @@ class Check::State {
 
   std::vector<DataType> fallback_dtypes() const {
     const Tally sum = report_.total();
-    const bool has_run = runs_in_another_share_ || sum.passed + sum.failed != 0;
+    const bool has_run = runner_.runs_in_another_share() || sum.passed + sum.failed != 0;
     if (has_run || !options_.dtypes.empty() || kind_ == kGradients) return {};
     return {kOtherDtypes.begin(), kOtherDtypes.end()};
   }
@@ -90,13 +76,16 @@ class Check::State {
     const SweepPlan plan = trial_->plan_for(open);
     const uint64_t seed = mix_seeds(options_.seed, cases_++);
     if (!sweep.has_open_dtype() || dtype != UNDEFINED) {
-      run(open, sweep, sweep.draws(dtype != UNDEFINED ? dtype : main_dtype(open), seed, plan));
+      runner_.run(open, sweep,
+                  sweep.draws(dtype != UNDEFINED ? dtype : main_dtype(open), seed, plan));
       return;
     }
     bool ran = false;
-    for (const DataType each : dtypes()) ran |= run(open, sweep, sweep.draws(each, seed, plan));
+    for (const DataType each : dtypes())
+      ran |= runner_.run(open, sweep, sweep.draws(each, seed, plan));
     if (!options_.dtypes.empty() || kind_ == kGradients || (ran && !in_all_dtypes)) return;
-    for (const DataType each : kOtherDtypes) run(open, sweep, sweep.draws(each, seed, plan));
+    for (const DataType each : kOtherDtypes)
+      runner_.run(open, sweep, sweep.draws(each, seed, plan));
   }
 
   // An op that takes no floats in all inputs alike may take a mask in one.
@@ -108,7 +97,8 @@ class Check::State {
       open.attrs = options_.attrs;
       const auto takes_floats = [&](const Case& candidate) {
         return std::ranges::any_of(kFloatingDtypes, [&](DataType dtype) {
-          return try_op(candidate, {.dtype = dtype, .axes = {3, 3}}).error_kind != OW_ERROR_DTYPE;
+          return runner_.try_op(candidate, {.dtype = dtype, .axes = {3, 3}}).error_kind !=
+                 OW_ERROR_DTYPE;
         });
       };
       const size_t count = specs_of(open).size();
@@ -138,8 +128,8 @@ class Check::State {
 
   CheckReport finish() {
     if (!report_.findings.empty()) retire_worker();
-    const bool is_left_to_others =
-        runs_in_another_share_ && !has_refused_a_case_ && report_.total().passed == 0;
+    const bool is_left_to_others = runner_.runs_in_another_share() &&
+                                   !runner_.has_refused_a_case() && report_.total().passed == 0;
     if (report_.findings.empty() && report_.compared == 0 && !is_left_to_others) {
       const auto reason = std::ranges::find_if(
           report_.tallies, [](const auto& each) { return !each.second.skip_reason.empty(); });
@@ -171,166 +161,13 @@ class Check::State {
   void note_unused_dtypes() {
     std::vector<DataType> unused = options_.dtypes;
     std::erase_if(unused, [&](DataType dtype) {
-      return !is_in_share(dtype) ||
+      return !runner_.is_in_share(dtype) ||
              std::ranges::count(report_.tallies, dtype, &std::pair<DataType, Tally>::first) != 0;
     });
     if (unused.empty() || report_.tallies.empty()) return;
     report_.notes.push_back(concat("nothing ran in ",
                                    join(unused, [](DataType dtype) { return name_of(dtype); }),
                                    ", since the cases fix their own dtypes"));
-  }
-
-  Reply try_op(const Case& open, const Draw& draw) {
-    const Case fixed = fix(open, draw, schema_);
-    attrs_for_reference(schema_, fixed.attrs, reference_ ? &*reference_ : nullptr, options_);
-    return subject_.call(op_, arguments_for(schema_, make_inputs(fixed), fixed.attrs));
-  }
-
-  // An op may refuse a dtype with any error, as Paddle's do. Then it takes the case in another one.
-  // Of a dtype that was asked for, such an error is a fault.
-  bool seems_to_decline(const Case& open, const Sweep& sweep, Draw draw) {
-    if (!sweep.has_open_dtype() || !options_.dtypes.empty()) return false;
-    const DataType own = draw.dtype;
-    return std::ranges::any_of(std::array{FLOAT32, FLOAT64, INT64, INT32, FLOAT16, BFLOAT16},
-                               [&](DataType other) {
-                                 draw.dtype = other;
-                                 return other != own && !try_op(open, draw).fault;
-                               });
-  }
-
-  // For the first draw of a dtype. The reference is called first, but the op's refusal comes first.
-  Outcome settle_refusal(Outcome outcome, const Case& open, const Sweep& sweep, const Draw& draw) {
-    if (is_of_reference(outcome)) {
-      const Reply own = try_op(open, draw);
-      if (own.fault != Fault::kRaised) return outcome;
-      if (own.error_kind == OW_ERROR_DTYPE) return outcome_of(own);
-      if (!seems_to_decline(open, sweep, draw)) return outcome;
-      outcome = outcome_of(own);
-    } else if (!outcome.is(Fault::kRaised) || !seems_to_decline(open, sweep, draw)) {
-      return outcome;
-    }
-    return {Outcome::kDeclined, Fault::kRaised, "the op raised: " + outcome.message};
-  }
-
-  Tally& tally_of(DataType dtype) {
-    const auto found =
-        std::ranges::find(report_.tallies, dtype, &std::pair<DataType, Tally>::first);
-    return found != report_.tallies.end() ? found->second
-                                          : report_.tallies.emplace_back(dtype, Tally()).second;
-  }
-
-  void record_failure(const Case& open, const Sweep& sweep, const Draw& draw,
-                      const Outcome& failure) {
-    auto finding = std::ranges::find(report_.findings, failure.fault, &Finding::fault);
-    if (finding == report_.findings.end()) {
-      finding = report_.findings.insert(finding, diagnosis_.shrink(open, sweep, draw, failure));
-      if (failure.fault == Fault::kRaised && !sweep.is_as_given(draw))
-        finding->message += "\nif the op is meant to refuse this, give cases that rule it out";
-    }
-    // A larger case shows more of a pattern.
-    if (failure.heat_map &&
-        (!finding->heat_map || failure.heat_map->cells.size() > finding->heat_map->cells.size()))
-      finding->heat_map = failure.heat_map;
-    ++finding->count;
-    finding->dtypes.insert(draw.dtype);
-  }
-
-  Outcome attempt(const Case& open, const Draw& draw) {
-    if (hangs_[draw.dtype] >= kMaxHangs)
-      return Outcome::skip(Outcome::kSkipped, "the kernel keeps hanging");
-    if (trial_->expands() && std::reduce(draw.axes.begin(), draw.axes.end(), int64_t{1},
-                                         std::multiplies()) > kMostIfExpanding) {
-      return Outcome::skip(Outcome::kSkipped,
-                           "the result for so large an input might not fit in memory");
-    }
-    return diagnosis_.run(fix(open, draw, schema_));
-  }
-
-  bool is_in_share(DataType dtype) const {
-    return options_.share.empty() || options_.share.contains(dtype);
-  }
-
-  // The draws have one dtype. False if none ran.
-  bool run(const Case& open, const Sweep& sweep, const std::vector<Draw>& draws) {
-    const DataType dtype = draws[0].dtype;
-    if (const auto skip = options_.skips.find(dtype); skip != options_.skips.end()) {
-      if (is_in_share(dtype)) count_skip(tally_of(dtype), skip->second);
-      return false;
-    }
-    if (!is_in_share(dtype)) {
-      const Outcome outcome =
-          settle_refusal(diagnosis_.run(fix(open, draws[0], schema_)), open, sweep, draws[0]);
-      runs_in_another_share_ |= outcome.status != Outcome::kDeclined;
-      return outcome.status != Outcome::kDeclined;
-    }
-    bool ran = false;
-    for (size_t i = 0; i < draws.size(); ++i) {
-      const Draw& draw = draws[i];
-      Outcome outcome = attempt(open, draw);
-      if (!ran) outcome = settle_refusal(std::move(outcome), open, sweep, draw);
-      const bool by_reference = is_of_reference(outcome);
-      if (outcome.status == Outcome::kDeclined && ran)
-        outcome = {by_reference ? Outcome::kSkipped : Outcome::kFailed, Fault::kRaised,
-                   outcome.message};
-      // A case that its author wrote out in full must not be dropped in silence.
-      if (outcome.status == Outcome::kSkipped && i == 0 && sweep.is_as_given(draw) &&
-          hangs_[dtype] < kMaxHangs) {
-        outcome = Outcome::failure(by_reference ? Fault::kReferenceFailed : Fault::kRaised,
-                                   outcome.message);
-      }
-      const bool is_last = outcome.status == Outcome::kDeclined || i + 1 == draws.size();
-      ran |= outcome.passed() || outcome.status == Outcome::kFailed;
-      if (is_last && !ran && by_reference && needs_reference(open, draws[0], outcome)) {
-        record_unanswered(open, draws[0]);
-        return true;
-      }
-      count(open, sweep, draw, outcome);
-      if (is_last) break;
-    }
-    return ran;
-  }
-
-  // Whether it is a fault that the reference has no answer to any draw of this one's dtype.
-  bool needs_reference(const Case& open, const Draw& draw, const Outcome& refusal) {
-    const bool is_usual = is_floating(draw.dtype) && refusal.status != Outcome::kDeclined;
-    return (is_usual || !options_.dtypes.empty()) && !try_op(open, draw).fault;
-  }
-
-  void record_unanswered(const Case& open, const Draw& draw) {
-    auto finding = std::ranges::find(report_.findings, Fault::kReferenceFailed, &Finding::fault);
-    if (finding == report_.findings.end()) {
-      const Case fixed = fix(open, draw, schema_);
-      const std::string described = describe(fixed, schema_);
-      const std::string message =
-          concat(diagnosis_.run(fixed).message, "\nthe op takes ", name_of(draw.dtype),
-                 ", but the reference has no answer to any such case; mend it, or skip the dtype");
-      finding = report_.findings.insert(
-          finding, {Fault::kReferenceFailed, message, fixed, described, described, {}});
-    }
-    ++finding->count;
-    finding->dtypes.insert(draw.dtype);
-    ++tally_of(draw.dtype).failed;
-  }
-
-  void count(const Case& open, const Sweep& sweep, const Draw& draw, const Outcome& outcome) {
-    Tally& tally = tally_of(draw.dtype);
-    if (outcome.passed()) {
-      ++tally.passed;
-      report_.compared += outcome.compared;
-      report_.kinks += outcome.kinks;
-    } else if (outcome.status == Outcome::kFailed) {
-      ++tally.failed;
-      hangs_[draw.dtype] += outcome.fault == Fault::kHang ? 1 : 0;
-      record_failure(open, sweep, draw, outcome);
-    } else {
-      if (tally.skipped == 0) {
-        tally.is_declined = outcome.status == Outcome::kDeclined &&
-                            outcome.fault != Fault::kRaised && !is_of_reference(outcome);
-      }
-      count_skip(tally, outcome.message);
-      has_refused_a_case_ |= outcome.status == Outcome::kSkipped;
-    }
-    if (options_.progress) options_.progress(report_.total());
   }
 
   Kind kind_;
@@ -340,13 +177,9 @@ class Check::State {
   CheckOptions options_;
   Subject subject_;
   std::unique_ptr<Trial> trial_;
-  Diagnosis diagnosis_;
   CheckReport report_;
-  std::map<DataType, int> hangs_;
+  DrawRunner runner_;
   uint64_t cases_ = 0;
-
-  bool runs_in_another_share_ = false;
-  bool has_refused_a_case_ = false;
   bool has_own_cases_ = false;
 };
 
