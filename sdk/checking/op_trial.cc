@@ -52,18 +52,15 @@ class OpTrial final : public Trial {
     const Attrs attrs = attrs_for_reference(schema_, fixed.attrs, &reference_, options_);
     const Values given = make_inputs(fixed);
     const Values arguments = arguments_for(schema_, given, fixed.attrs);
-    Values inputs = given;
-    Answer native = ask(dense_copies(inputs), attrs);
-    if (is_function()) promote_as_the_op_does(arguments, attrs, inputs, native);
-    const bool widens = options_.float64 && has_narrow_input(inputs) && !(options_.exact && native);
-    const Answer wide = widens ? ask(widened(inputs), attrs) : Answer();
-    // A function may lack a half and still have an answer. An op's word on its dtypes is final.
-    if (!native && (!wide || reference_.op != nullptr)) return native.refusal;
+    const Ask asking = [&](Values each) { return ask(std::move(each), attrs); };
+    Answers answers{given, asking(dense_copies(given))};
+    if (is_function()) promote_as_the_op_does(arguments, asking, answers);
+    if (!answers.widen(reference_, options_, asking)) return answers.native.refusal;
 
-    const Results& with_dtypes = native ? *native : *wide;
+    Values& inputs = answers.inputs;
+    const Results& with_dtypes = answers.with_dtypes();
     note_sizes(inputs, with_dtypes.outputs);
-    const Selection selection(schema_, fixed, options_, native ? inputs : widened(inputs),
-                              with_dtypes);
+    const Selection selection(schema_, fixed, options_, answers.answered_inputs(), with_dtypes);
     if (!selection.mismatch().empty()) return Outcome::failure(Fault::kCount, selection.mismatch());
     const Values destinations =
         fixed.target == "out" ? destinations_for(arguments, fixed) : Values();
@@ -74,7 +71,7 @@ class OpTrial final : public Trial {
 
     Verdict verdict(selection, fixed, options_, given,
                     {selection.of_reference(with_dtypes),
-                     selection.of_reference(wide ? *wide : *native), is_function()},
+                     selection.of_reference(answers.most_precise()), is_function()},
                     evidence_);
     const auto make_conditioning = [&](const std::vector<Tensor>& expected) {
       // An op that makes floats of integers rounds as it would for floats.
@@ -82,11 +79,9 @@ class OpTrial final : public Trial {
       const bool makes_floats = dtype && !dtype_of_floats(inputs);
       if (makes_floats)
         inputs = map_tensors(inputs, [&](const Tensor& input) { return input.cast(*dtype); });
-      return conditioning_for(
-          inputs, expected, selection, is_elementwise_,
-          makes_floats ? options_.float64 : wide.has_value(),
-          [&](Values moved) { return ask(std::move(moved), attrs); },
-          [&](const Values& nearby) { return rerun(nearby, fixed.attrs); });
+      return conditioning_for(inputs, expected, selection, is_elementwise_,
+                              makes_floats ? options_.float64 : answers.wide.has_value(), asking,
+                              [&](const Values& nearby) { return rerun(nearby, fixed.attrs); });
     };
     const Values first = selection.of_op({runs.first.outputs, runs.first.inputs});
     const Values second = selection.of_op({runs.second.outputs, runs.second.inputs});
@@ -113,7 +108,7 @@ class OpTrial final : public Trial {
       return wrong;
     if (const std::string wrong = check_inference(arguments, runs.first); !wrong.empty())
       return Outcome::failure(Fault::kInfer, wrong);
-    test_sensitivity(fixed, attrs, with_dtypes, native.has_value());
+    test_sensitivity(fixed, attrs, with_dtypes, answers.native.has_value());
     for (const Selection::Item& item : selection.items()) {
       if (item.is_input || item.port.in_place_of >= 0)
         compared_inputs_.insert(item.is_input ? item.index : item.port.in_place_of);
@@ -170,16 +165,12 @@ class OpTrial final : public Trial {
 
   // NumPy computes a function of int8 in float16, and of int32 in float64. Which float an op takes
   // for integers is its own choice, so the reference is given that one.
-  void promote_as_the_op_does(const Values& arguments, const Attrs& attrs, Values& inputs,
-                              Answer& answer) {
-    if (!answer || dtype_of_floats(inputs) || !dtype_of_floats(answer->outputs)) return;
-    const auto dtype = dtype_of_floats(subject_.call(op_, arguments).outputs);
-    if (!dtype) return;
-    Values promoted = map_tensors(inputs, [&](const Tensor& input) { return input.cast(*dtype); });
-    if (Answer other = ask(dense_copies(promoted), attrs)) {
-      inputs = std::move(promoted);
-      answer = std::move(other);
-    }
+  void promote_as_the_op_does(const Values& arguments, const Ask& asking, Answers& answers) {
+    if (!answers.native || dtype_of_floats(answers.inputs) ||
+        !dtype_of_floats(answers.native->outputs))
+      return;
+    if (const auto dtype = dtype_of_floats(subject_.call(op_, arguments).outputs))
+      answers.promote(*dtype, asking);
   }
 
   // Like the op's own results, and laid out as its first input is.

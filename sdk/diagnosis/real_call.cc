@@ -133,37 +133,29 @@ Outcome RealCall::judge(const Standard& standard, const Values& outputs) const {
     // Which float an op makes of integers is its own choice, so a function is given that one.
     const std::optional<DataType> made =
         dtype_of_floats(copies_) ? std::nullopt : dtype_of_floats(outputs);
-    Values inputs = copies_;
-    Answer native = ask(host_copies(inputs));
-    if (is_function && made && native) {
-      const Values promoted =
-          map_tensors(copies_, [&](const Tensor& each) { return each.cast(*made); });
-      if (Answer other = ask(host_copies(promoted)))
-        std::tie(inputs, native) = std::pair(promoted, std::move(other));
-    }
-    const bool widens = options.float64 && has_narrow_input(inputs) && !(options.exact && native);
-    const Answer wide = widens ? ask(widened(inputs)) : Answer();
-    if (!native && (!wide || !is_function)) return native.refusal;
+    Answers answers{copies_, ask(host_copies(copies_))};
+    if (is_function && made && answers.native) answers.promote(*made, ask);
+    if (!answers.widen(standard.reference, options, ask)) return answers.native.refusal;
 
     const Case fixed{.inputs = {}, .attrs = attrs_};
-    const Results& with_dtypes = native ? *native : *wide;
-    const Selection selection(op_.schema(), fixed, options, native ? inputs : widened(inputs),
-                              with_dtypes);
+    const Selection selection(op_.schema(), fixed, options, answers.answered_inputs(),
+                              answers.with_dtypes());
     if (!selection.mismatch().empty()) return Outcome::failure(Fault::kCount, selection.mismatch());
     Evidence ignored;
     Verdict verdict(selection, fixed, options, copies_,
-                    {selection.of_reference(with_dtypes),
-                     selection.of_reference(wide ? *wide : *native), is_function},
+                    {selection.of_reference(answers.with_dtypes()),
+                     selection.of_reference(answers.most_precise()), is_function},
                     ignored);
     const bool is_elementwise =
         op_.schema().elementwise || (!is_function && standard.reference.op->schema().elementwise);
-    Outcome outcome = verdict.judge(
-        selection.of_op({host_copies(outputs), host_copies(live_)}),
-        [&](const std::vector<Tensor>& expected) {
-          return conditioning_for(inputs, expected, selection, is_elementwise, wide.has_value(),
-                                  ask, [this](const Values& nearby) { return rerun(nearby); });
-        });
-    if (outcome.passed() || !native || is_repeatable(standard)) return outcome;
+    Outcome outcome = verdict.judge(selection.of_op({host_copies(outputs), host_copies(live_)}),
+                                    [&](const std::vector<Tensor>& expected) {
+                                      return conditioning_for(
+                                          answers.inputs, expected, selection, is_elementwise,
+                                          answers.wide.has_value(), ask,
+                                          [this](const Values& nearby) { return rerun(nearby); });
+                                    });
+    if (outcome.passed() || !answers.native || is_repeatable(standard)) return outcome;
     return Outcome::skip(Outcome::kSkipped, "the reference gives other results each time");
   });
 }

@@ -15,6 +15,23 @@ Answer answer_from(const std::function<Results()>& work) try {
           Outcome::unanswered(error.what(), declines ? Outcome::kDeclined : Outcome::kSkipped)};
 }
 
+void Answers::promote(DataType dtype, const Ask& ask) {
+  Values promoted = map_tensors(inputs, [&](const Tensor& input) { return input.cast(dtype); });
+  if (Answer other = ask(dense_copies(promoted))) {
+    inputs = std::move(promoted);
+    native = std::move(other);
+  }
+}
+
+bool Answers::widen(const Reference& reference, const CheckOptions& options, const Ask& ask) {
+  if (options.float64 && has_narrow_input(inputs) && !(options.exact && native))
+    wide = ask(widened(inputs));
+  // A function may lack a half and still have an answer. An op's word on its dtypes is final.
+  return native || (wide && reference.op == nullptr);
+}
+
+Values Answers::answered_inputs() const { return native ? inputs : widened(inputs); }
+
 std::optional<DataType> dtype_of_floats(const Values& values) {
   const std::vector<Tensor> tensors = tensors_in(values);
   const auto found = std::ranges::find_if(tensors, is_inexact, &Tensor::dtype);
