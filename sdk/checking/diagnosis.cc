@@ -103,12 +103,10 @@ Finding Diagnosis::shrink(const Case& open, const Sweep& sweep, Draw draw, const
     finding.shrunk = smaller;
     return true;
   };
-  const bool has_open_shape = std::ranges::all_of(specs_of(open), [](const TensorSpec* spec) {
-    return spec->shape.size() == 1 && spec->shape[0].name == kAnyAxes;
-  });
-  const std::optional<Case> single = trial_.is_elementwise() && has_open_shape && failure.position
-                                         ? one_element_of(finding.shrunk, *failure.position)
-                                         : std::nullopt;
+  const std::optional<Case> single =
+      trial_.is_elementwise() && has_only_open_shapes(open) && failure.position
+          ? one_element_of(finding.shrunk, *failure.position)
+          : std::nullopt;
   int attempts = single && fails_alike(*single)  ? 0
                  : failure.fault == Fault::kHang ? kShrinkAttemptsIfSlow
                                                  : kShrinkAttempts;

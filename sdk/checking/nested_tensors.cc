@@ -68,6 +68,12 @@ Values widened(const Values& values) {
                      [](const Tensor& tensor) { return tensor.cast(widest_of(tensor.dtype())); });
 }
 
+Values cast_like(const Values& values, const Values& like) {
+  const std::vector<Tensor> counterparts = tensors_in(like);
+  auto next = counterparts.begin();
+  return map_tensors(values, [&](const Tensor& tensor) { return tensor.cast(next++->dtype()); });
+}
+
 std::vector<int64_t> unravel(int64_t position, Dims shape) {
   std::vector<int64_t> index(shape.size());
   for (int axis = shape.size() - 1; axis >= 0; position /= shape[axis--]) {
@@ -105,6 +111,10 @@ Precision precision_of(DataType dtype) {
   if (dtype == DataType::FLOAT16) return precision_as<float16>();
   if (dtype == DataType::BFLOAT16) return precision_as<bfloat16>();
   return widest_of(dtype) == dtype ? precision_as<double>() : precision_as<float>();
+}
+
+double arithmetic_epsilon(DataType dtype) {
+  return precision_of(is_half(dtype) ? DataType::FLOAT32 : dtype).epsilon;
 }
 
 double largest_finite_magnitude(std::span<const double> numbers) {

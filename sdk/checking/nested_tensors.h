@@ -25,6 +25,8 @@ constexpr bool is_inexact(DataType dtype) { return is_floating(dtype) || is_comp
 DataType widest_of(DataType dtype);
 // A copy with each inexact tensor in the widest dtype of its kind, and every tensor dense.
 Values widened(const Values& values);
+// A copy with each tensor in the dtype of its counterpart in `like`.
+Values cast_like(const Values& values, const Values& like);
 
 // The index of the element at this position in row-major order.
 std::vector<int64_t> unravel(int64_t position, Dims shape);
@@ -43,6 +45,8 @@ struct Precision {
   double negligible;  // a subnormal step in float16, and else what flushing subnormals loses
 };
 Precision precision_of(DataType dtype);
+// A kernel computes with halves in float32.
+double arithmetic_epsilon(DataType dtype);
 
 double largest_finite_magnitude(std::span<const double> numbers);
 // Of the finite ones, without overflow.

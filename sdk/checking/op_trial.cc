@@ -235,12 +235,7 @@ class OpTrial final : public Trial {
 
   // Whether changing one element of each input changes that element of each result at most.
   bool acts_elementwise(const Case& open) {
-    const auto is_open = [](const TensorSpec* spec) {
-      return spec->shape.size() == 1 && spec->shape[0].name == kAnyAxes;
-    };
-    if (specs_of(open).empty() || !std::ranges::all_of(specs_of(open), is_open) ||
-        !open.sizes.empty())
-      return false;
+    if (specs_of(open).empty() || !has_only_open_shapes(open) || !open.sizes.empty()) return false;
     if (std::ranges::any_of(specs_of(open),
                             [](const TensorSpec* spec) { return spec->low || spec->high; }))
       return false;

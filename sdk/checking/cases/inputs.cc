@@ -8,6 +8,7 @@
 
 #include "sdk/checking/nested_tensors.h"
 #include "sdk/core/errors.h"
+#include "sdk/core/host_allocator.h"
 #include "sdk/core/overlap.h"
 #include "sdk/core/tensor_impl.h"
 #include "sdk/core/text.h"
@@ -192,6 +193,12 @@ Tensor lay_out(const Tensor& values, Dims strides, int64_t offset,
                 static_cast<const char*>(dense.data()) + position * item, item);
   }
   return view;
+}
+
+int64_t offset_of(const Tensor& tensor) {
+  const auto start = reinterpret_cast<uintptr_t>(tensor.data()) +
+                     extent_of(tensor.dims(), tensor.strides().data(), tensor.dtype()).low;
+  return static_cast<int64_t>(start % kHostAlignment) / size_of(tensor.dtype());
 }
 
 Tensor make_tensor(const TensorSpec& spec) {

@@ -39,6 +39,9 @@ Values make_inputs(const Case& fixed);
 Tensor lay_out(const Tensor& values, Dims strides, int64_t offset,
                const std::function<Tensor(int64_t)>& allocate = {});
 
+// The `offset` that gives a copy this tensor's alignment.
+int64_t offset_of(const Tensor& tensor);
+
 // For a message: each input's dtype, shape, layout and values, and the attrs.
 std::string describe(const Case& fixed, const Schema& schema);
 

@@ -86,6 +86,12 @@ std::vector<Case> open_cases(const Schema& schema) {
   return {full, least};
 }
 
+bool has_only_open_shapes(const Case& open) {
+  return std::ranges::all_of(specs_of(open), [](const TensorSpec* spec) {
+    return spec->shape.size() == 1 && spec->shape[0].name == kAnyAxes;
+  });
+}
+
 Sweep::Sweep(const Case& open, const Schema& schema) : open_(open) {
   check_inputs(open, schema);
   for (const TensorSpec* spec : specs_of(open)) {

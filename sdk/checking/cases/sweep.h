@@ -8,6 +8,9 @@ namespace opwright::sdk {
 // The cases for an op that was given none: inputs of one open shape and dtype.
 std::vector<Case> open_cases(const Schema& schema);
 
+// Whether each input's shape is kAnyAxes and nothing else.
+bool has_only_open_shapes(const Case& open);
+
 struct SweepPlan {
   bool values = true;     // several scales, and special values; or else just one large scale
   bool extremes = false;  // values near overflow

@@ -110,9 +110,8 @@ std::vector<GradientCheck::Miss> GradientCheck::find_misses(std::span<const doub
       at_.options.rtol.of(dtype_).value_or(default_rtol(dtype_)));
   const std::optional<double> atol =
       at_.fixed.atol.of(dtype_) ? at_.fixed.atol.of(dtype_) : at_.options.atol.of(dtype_);
-  const double cancelled = kCancellation *
-                           precision_of(is_half(dtype_) ? DataType::FLOAT32 : dtype_).epsilon *
-                           largest_finite_magnitude(y_);
+  const double cancelled =
+      kCancellation * arithmetic_epsilon(dtype_) * largest_finite_magnitude(y_);
   // Where an output is not finite, even a weight of 0 makes gradients NaN.
   const bool excuses_nan =
       !std::ranges::all_of(y_, [](double number) { return std::isfinite(number); });

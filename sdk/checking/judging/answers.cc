@@ -53,11 +53,7 @@ Conditioning conditioning_for(const Values& inputs, const std::vector<Tensor>& e
     return std::optional(tensors);
   };
   const Evaluate of_reference = [=, &inputs, &selection](const Values& wide) {
-    const std::vector<Tensor> originals = tensors_in(inputs);
-    auto original = originals.begin();
-    const Answer answer = reference(map_tensors(wide, [&](const Tensor& each) {
-      return takes_wide ? each : each.cast(original++->dtype());
-    }));
+    const Answer answer = reference(takes_wide ? wide : cast_like(wide, inputs));
     return answer ? tensors_of_leaves(selection.of_reference(*answer)) : std::nullopt;
   };
   const Evaluate of_kernel = [=, &selection](const Values& nearby) {

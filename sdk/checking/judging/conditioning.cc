@@ -17,10 +17,6 @@ constexpr double kMostCancellation = 4096;
 constexpr double kMostIfWide = 4;
 constexpr int kRoundingRounds = 16;
 
-double arithmetic_epsilon(DataType dtype) {
-  return precision_of(is_half(dtype) ? DataType::FLOAT32 : dtype).epsilon;
-}
-
 // How many elements one result may be a sum of: the longest axis, or the inputs for each output.
 double reduction_length(const std::vector<Tensor>& inputs, const std::vector<Tensor>& outputs) {
   int64_t fewest = INT64_MAX;
@@ -127,12 +123,9 @@ void Conditioning::measure_rounding() {
   std::vector<std::vector<double>> lowest(results_.size());
   std::vector<std::vector<double>> highest(results_.size());
   for (int round = 0; round < kRoundingRounds; ++round) {
-    const std::vector<Tensor> originals = tensors_in(inputs_);
-    auto original = originals.begin();
-    const Values nearby = map_tensors(
-        perturbed(
-            inputs_, [](DataType) { return 0x1p-5; }, [&] { return 2 * random_.fraction() - 1; }),
-        [&](const Tensor& wide) { return wide.cast(original++->dtype()); });
+    const Values wide = perturbed(
+        inputs_, [](DataType) { return 0x1p-5; }, [&] { return 2 * random_.fraction() - 1; });
+    const Values nearby = cast_like(wide, inputs_);
     const auto exact = reference_(widened(nearby));
     const auto computed = exact ? kernel_(nearby) : std::nullopt;
     if (!computed || exact->size() != results_.size() || computed->size() != results_.size())

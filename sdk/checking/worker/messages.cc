@@ -4,14 +4,13 @@
 #include <poll.h>
 #include <sched.h>
 #include <sys/socket.h>
+#include <unistd.h>
 
 #include <cstring>
 
 #include "sdk/checking/cases/inputs.h"
 #include "sdk/checking/nested_tensors.h"
 #include "sdk/core/errors.h"
-#include "sdk/core/host_allocator.h"
-#include "sdk/core/tensor_impl.h"
 
 namespace opwright::sdk {
 namespace {
@@ -30,13 +29,10 @@ void put(std::string& bytes, const OwValue& value, bool with_layout) {
   const Tensor& tensor = detail::tensor_in(value);
   const Tensor dense = tensor.contiguous();
   const Dims strides = (with_layout ? tensor : dense).strides();
-  const int64_t item = size_of(tensor.dtype());
-  const auto start = reinterpret_cast<intptr_t>(tensor.data()) +
-                     extent_of(tensor.dims(), strides.data(), tensor.dtype()).low;
-  const int64_t offset = with_layout ? start % static_cast<int64_t>(kHostAlignment) / item : 0;
+  const int64_t offset = with_layout ? offset_of(tensor) : 0;
   for (const OwValue& part : Values::of(tensor.dtype(), tensor.dims(), strides, offset))
     put(bytes, part, false);
-  put_bytes(bytes, dense.data(), dense.numel() * item);
+  put_bytes(bytes, dense.data(), dense.numel() * size_of(dense.dtype()));
 }
 
 std::string encode_values(const Values& values, bool with_layout) {

@@ -39,13 +39,9 @@ class CallersArrays {
 
   Values place(const OwValue& value, const std::string& label, bool writable, bool blank) {
     return map_tensors(Values::of(value), [&](const Tensor& tensor) {
-      const int64_t item = size_of(tensor.dtype());
-      const auto start = reinterpret_cast<uintptr_t>(tensor.data()) +
-                         extent_of(tensor.dims(), tensor.strides().data(), tensor.dtype()).low;
       Tensor buffer;
       const auto allocate = [&](int64_t bytes) { return buffer = allocator_.buffer(bytes, label); };
-      const Tensor view = lay_out(tensor, tensor.strides(),
-                                  static_cast<int64_t>(start % kHostAlignment) / item, allocate);
+      const Tensor view = lay_out(tensor, tensor.strides(), offset_of(tensor), allocate);
       if (blank) buffer.fill_(pattern_of(guards_));
       arrays_.push_back({label, writable, buffer, buffer.clone(), alias_of(view)});
       return mirror_ != nullptr ? mirror_->mirror(buffer, view, label) : view;
