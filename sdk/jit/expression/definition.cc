@@ -8,7 +8,7 @@
 #include "extension_utils/build_error.h"
 #include "sdk/core/errors.h"
 #include "sdk/core/text.h"
-#include "sdk/jit/expression/translation.h"
+#include "sdk/jit/expression/vocabulary.h"
 
 namespace opwright::sdk::expression {
 namespace {
@@ -46,6 +46,27 @@ Shape broadcast_all(const Expression& given) {
   return result;
 }
 
+void check_names_in(const Node& node, const Definition& definition) {
+  const auto refuse = [&](const std::string& message) {
+    throw extension_utils::BuildError(pointing_at(definition.text, node.position, message));
+  };
+  if (node.kind == Node::kName && !parameter_named(definition, node.text) &&
+      find_constant(node.text) == nullptr) {
+    std::vector<std::string> known = definition.inputs;
+    for (const Attr& attr : definition.parsed_attrs) known.push_back(attr.name);
+    refuse(concat("'", node.text, "' is no input or attr", suggest(node.text, known)));
+  }
+  if (node.kind == Node::kCall) {
+    const Function* const function = find_function(node.text);
+    if (function == nullptr)
+      refuse(
+          concat("there is no function '", node.text, "'", suggest(node.text, function_names())));
+    if (function->arity != node.operands.size())
+      refuse(concat(node.text, " takes ", count_of(function->arity, "argument")));
+  }
+  for (const Node& operand : node.operands) check_names_in(operand, definition);
+}
+
 }  // namespace
 
 Definition::Definition(Expression given) : Expression(std::move(given)) {
@@ -63,12 +84,20 @@ Definition::Definition(Expression given) : Expression(std::move(given)) {
     for (const std::string& attr : attrs) claim(parsed_attrs.emplace_back(scalar_attr(attr)).name);
     if (!shapes.empty()) fixed_shape = broadcast_all(*this);
     root = parse(text);
-    check_names(*this);
+    check_names_in(root, *this);
   } catch (const Error& error) {
     fail(error.kind(), name, ": ", error.what());
   } catch (const extension_utils::BuildError& error) {
     throw extension_utils::BuildError(concat(name, ": ", error.what()));
   }
+}
+
+std::optional<size_t> parameter_named(const Definition& definition, const std::string& name) {
+  const size_t input = std::ranges::find(definition.inputs, name) - definition.inputs.begin();
+  const size_t attr = std::ranges::find(definition.parsed_attrs, name, &Attr::name) -
+                      definition.parsed_attrs.begin();
+  if (input < definition.inputs.size()) return input;
+  return attr < definition.attrs.size() ? std::optional(input + attr) : std::nullopt;
 }
 
 std::string to_text(const Expression& given) {

@@ -33,6 +33,9 @@ struct Definition : Expression {
   std::optional<Shape> fixed_shape;  // of the result
 };
 
+// Its position among the inputs and then the attrs.
+std::optional<size_t> parameter_named(const Definition& definition, const std::string& name);
+
 // Pickles hold this text, so every later release must read it.
 std::string to_text(const Expression& given);
 Expression from_text(std::string_view text);

@@ -6,7 +6,6 @@
 #include <functional>
 #include <map>
 
-#include "extension_utils/build_error.h"
 #include "sdk/core/errors.h"
 #include "sdk/core/gpu_loops.h"
 #include "sdk/core/text.h"
@@ -50,14 +49,6 @@ Operand as_number(const Operand& operand) {
 Operand as_floating(const Operand& operand) {
   if (is_floating(operand.dtype)) return operand;
   return {operand.rank == Rank::kNumber ? FLOAT64 : FLOAT32, operand.rank};
-}
-
-std::optional<size_t> parameter_named(const Definition& definition, const std::string& name) {
-  const size_t input = std::ranges::find(definition.inputs, name) - definition.inputs.begin();
-  const size_t attr = std::ranges::find(definition.parsed_attrs, name, &Attr::name) -
-                      definition.parsed_attrs.begin();
-  if (input < definition.inputs.size()) return input;
-  return attr < definition.attrs.size() ? std::optional(input + attr) : std::nullopt;
 }
 
 const Node& without_sign(const Node& node) {
@@ -334,27 +325,6 @@ class Translator {
   Translation made_{};
 };
 
-void check_names_in(const Node& node, const Definition& definition) {
-  const auto refuse = [&](const std::string& message) {
-    throw extension_utils::BuildError(pointing_at(definition.text, node.position, message));
-  };
-  if (node.kind == Node::kName && !parameter_named(definition, node.text) &&
-      find_constant(node.text) == nullptr) {
-    std::vector<std::string> known = definition.inputs;
-    for (const Attr& attr : definition.parsed_attrs) known.push_back(attr.name);
-    refuse(concat("'", node.text, "' is no input or attr", suggest(node.text, known)));
-  }
-  if (node.kind == Node::kCall) {
-    const Function* const function = find_function(node.text);
-    if (function == nullptr)
-      refuse(
-          concat("there is no function '", node.text, "'", suggest(node.text, function_names())));
-    if (function->arity != node.operands.size())
-      refuse(concat(node.text, " takes ", count_of(function->arity, "argument")));
-  }
-  for (const Node& operand : node.operands) check_names_in(operand, definition);
-}
-
 }  // namespace
 
 Translation translate(const Definition& definition, const Signature& signature) {
@@ -370,8 +340,6 @@ Translation translate(const Definition& definition, const Signature& signature) 
   Translation vectors = Translator(definition, signature, lanes).run();
   return vectors.takes_vectors ? vectors : plain;
 }
-
-void check_names(const Definition& definition) { check_names_in(definition.root, definition); }
 
 // No keyword or macro ends so.
 std::string variable_for(const std::string& name) { return name + "_v"; }

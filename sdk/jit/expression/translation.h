@@ -31,9 +31,6 @@ struct Translation {
 // Throws a dtype error that points into the expression if it cannot take these.
 Translation translate(const Definition& definition, const Signature& signature);
 
-// Throws BuildError for a name or a function that there is not.
-void check_names(const Definition& definition);
-
 std::string variable_for(const std::string& name);
 // Halves are computed as floats.
 constexpr DataType computed_as(DataType dtype) {
