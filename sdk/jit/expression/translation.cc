@@ -1,7 +1,5 @@
 #include "sdk/jit/expression/translation.h"
 
-#include <opwright/promotion.h>
-
 #include <algorithm>
 #include <functional>
 #include <map>
@@ -27,29 +25,6 @@ struct Term : Operand {
   // A choice between numbers is written once its dtype is known, and so loses no digits.
   std::function<std::string(DataType)> deferred = {};
 };
-
-// A plain number has all its digits until it meets a tensor.
-DataType beside_a_tensor(const Operand& operand) {
-  return operand.rank == Rank::kNumber && is_floating(operand.dtype) ? FLOAT32 : operand.dtype;
-}
-
-Operand promote(Operand a, Operand b) {
-  if (a.rank == Rank::kNumber && b.rank == a.rank && is_integer(a.dtype) && is_integer(b.dtype))
-    return {a.dtype == UINT64 ? UINT64 : b.dtype, a.rank};
-  if (a.rank == b.rank) return {promote_types(a.dtype, b.dtype), a.rank};
-  if (b.rank < a.rank) std::swap(a, b);
-  return {detail::promote_ranks(a.dtype, beside_a_tensor(b)), a.rank};
-}
-
-// As in C, arithmetic takes a bool for 0 or 1.
-Operand as_number(const Operand& operand) {
-  return operand.dtype == BOOL ? Operand{INT64, Rank::kNumber} : operand;
-}
-
-Operand as_floating(const Operand& operand) {
-  if (is_floating(operand.dtype)) return operand;
-  return {operand.rank == Rank::kNumber ? FLOAT64 : FLOAT32, operand.rank};
-}
 
 const Node& without_sign(const Node& node) {
   return *(node.kind == Node::kUnary && node.text == "-" ? node.operands.data() : &node);

@@ -1,20 +1,10 @@
-// Gives each part of an expression its dtype, by PyTorch's rules, and writes it as C++.
+// Gives each part of an expression its dtype, and writes it as C++.
 #pragma once
 
 #include "sdk/jit/expression/definition.h"
+#include "sdk/jit/expression/operand.h"
 
 namespace opwright::sdk::expression {
-
-// A lower one decides the dtype, unless the other is of a higher kind.
-enum class Rank : uint8_t { kDimensions, kNoDimensions, kNumber };
-
-struct Operand {
-  DataType dtype;
-  Rank rank = Rank::kDimensions;
-
-  auto operator<=>(const Operand&) const = default;
-};
-using Signature = std::vector<Operand>;
 
 struct Translation {
   DataType result;
@@ -32,9 +22,5 @@ struct Translation {
 Translation translate(const Definition& definition, const Signature& signature);
 
 std::string variable_for(const std::string& name);
-// Halves are computed as floats.
-constexpr DataType computed_as(DataType dtype) {
-  return is_half(dtype) ? DataType::FLOAT32 : dtype;
-}
 
 }  // namespace opwright::sdk::expression
