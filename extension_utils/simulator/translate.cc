@@ -4,6 +4,7 @@
 
 #include "extension_utils/build_error.h"
 #include "extension_utils/files.h"
+#include "extension_utils/simulator/passes.h"
 #include "extension_utils/simulator/rewrite.h"
 #include "extension_utils/words.h"
 
