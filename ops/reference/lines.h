@@ -6,6 +6,9 @@
 
 namespace opwright::ops::reference {
 
+// A view with the axes in `axes` moved to the end, so that what they span is consecutive in read().
+Tensor with_axes_last(const Tensor& x, uint64_t axes);
+
 // The lines of `x` that span `axes`.
 template <typename T>
 std::vector<std::vector<T>> read_lines(const Tensor& x, uint64_t axes) {

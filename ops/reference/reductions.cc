@@ -38,15 +38,6 @@ bool sorts_before(Long a, Long b) { return !std::isnan(a) && (std::isnan(b) || a
 
 }  // namespace
 
-Long largest_of(const std::vector<Long>& line) {
-  Long largest = -HUGE_VALL;
-  for (const Long value : line) {
-    if (std::isnan(value)) return value;
-    if (value > largest || (value == largest && !std::signbit(value))) largest = value;
-  }
-  return largest;
-}
-
 Tensor reduce(Fold fold, const Tensor& x, uint64_t axes, bool keepdims, DataType dtype) {
   const auto over = [&](auto zero, const auto& function) {
     return fold_lines<decltype(zero)>(x, axes, keepdims, dtype, function);

@@ -112,19 +112,6 @@ OW_INSTANTIATE(Long);
 OW_INSTANTIATE(std::complex<double>);
 OW_INSTANTIATE(std::complex<Long>);
 
-Tensor with_axes_last(const Tensor& x, uint64_t axes) {
-  Shape shape;
-  Shape strides;
-  for (const uint64_t moved : {0, 1}) {
-    for (int axis = 0; axis < x.ndim(); ++axis) {
-      if ((axes >> axis & 1) != moved) continue;
-      shape.push_back(x.dims()[axis]);
-      strides.push_back(x.strides()[axis]);
-    }
-  }
-  return x.as_strided(shape, strides);
-}
-
 void assign(Tensor& destination, const Tensor& source) {
   with_values_of<double>(source.dtype(),
                          [&](auto zero) { write(destination, read<decltype(zero)>(source)); });

@@ -34,9 +34,6 @@ auto with_values_of(DataType dtype, const Visit& visit) {
   return is_floating(dtype) ? visit(Real()) : visit(Integer());
 }
 
-// A view with the axes in `axes` moved to the end, so that what they span is consecutive in read().
-Tensor with_axes_last(const Tensor& x, uint64_t axes);
-
 // Integers wrap, as they will when written.
 template <typename T>
 T times(T a, T b) {
