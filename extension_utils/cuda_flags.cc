@@ -113,7 +113,7 @@ Words flags_for_simulator(const Words& flags) {
       result.push_back("-std=" + value());
     } else if (is_any(flag, {"--define-macro", "--include-path"})) {
       result.push_back((flag[2] == 'd' ? "-D" : "-I") + value());
-    } else if (is_any(flag, {"-D", "-U", "-I", "-include", "-isystem"})) {
+    } else if (is_preprocessor_option(flag.substr(0, equals))) {
       append(result, {flag.substr(0, equals), value()});
     } else if (starts_with_any(flag, {"-D", "-U", "-I"}) || flag == "-g" ||
                is_host_only(flags, i)) {

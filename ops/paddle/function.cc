@@ -27,4 +27,11 @@ OpBuilder define(const char* name, const OwFunction* kernel) {
       .SetKernelFn(kernel);
 }
 
+Tensor with_axes_merged(const Tensor& x, int begin, int end) {
+  Shape shape = Dims(x.dims().data(), begin);
+  shape.push_back(count_of(x.dims(), begin, end));
+  for (int axis = end; axis < x.ndim(); ++axis) shape.push_back(x.dim(axis));
+  return reshaped(x, shape);
+}
+
 }  // namespace opwright::paddle_api

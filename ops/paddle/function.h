@@ -27,6 +27,9 @@ inline Axes axes_of(IntArray axis, bool reduce_all = false) {
 // Paddle lets axis 0 or -1 stand for a 0-d tensor's one element.
 inline Tensor at_least_1d(const Tensor& x) { return x.ndim() == 0 ? x.view({1}) : x; }
 
+// Axes [begin, end) become one.
+Tensor with_axes_merged(const Tensor& x, int begin, int end);
+
 inline Tensor positions(int64_t count) { return ow::arange(0, count); }
 
 }  // namespace opwright::paddle_api

@@ -37,19 +37,13 @@ Tensor flat_positions(const Tensor& x, const Tensor& index) {
   return flat;
 }
 
-Tensor with_first_axes_merged(const Tensor& x, int count) {
-  Shape shape{count_of(x.dims(), 0, count)};
-  for (int axis = count; axis < x.ndim(); ++axis) shape.push_back(x.dim(axis));
-  return reshaped(x, shape);
-}
-
 Tensor gather(const Tensor& x, const Tensor& index, int64_t axis) {
   return ow::gather(x, as_list(index), axis);
 }
 
 Tensor gather_nd(const Tensor& x, const Tensor& index) {
   const Tensor rows = flat_positions(x, index);
-  return ow::gather(with_first_axes_merged(x, static_cast<int>(index.dim(-1))), rows);
+  return ow::gather(with_axes_merged(x, 0, static_cast<int>(index.dim(-1))), rows);
 }
 
 // Unlike the built-ins, Paddle does not broadcast: on other axes, smaller indices take a corner.

@@ -21,10 +21,7 @@ Tensor flatten(const Tensor& input, int start_axis, int stop_axis) {
   const int first = x.dims().normalize_axis(start_axis);
   const int last = x.dims().normalize_axis(stop_axis);
   OW_CHECK_VALUE(first <= last, "axis ", start_axis, " comes after axis ", stop_axis);
-  Shape shape = Dims(x.dims().data(), first);
-  shape.push_back(count_of(x.dims(), first, last + 1));
-  for (int axis = last + 1; axis < x.ndim(); ++axis) shape.push_back(x.dim(axis));
-  return reshaped(x, shape);
+  return with_axes_merged(x, first, last + 1);
 }
 
 // An axis whose size is not 1 stays.
