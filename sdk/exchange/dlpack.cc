@@ -25,6 +25,12 @@ constexpr std::pair<DataType, dlpack::Type> kTypes[] = {{FLOAT32, {dlpack::kFloa
                                                         {COMPLEX64, {dlpack::kComplex, 64}},
                                                         {COMPLEX128, {dlpack::kComplex, 128}}};
 
+// UNDEFINED if we have no such dtype.
+DataType dtype_from_dlpack(dlpack::Type type) {
+  const auto* found = std::ranges::find(kTypes, type, &std::pair<DataType, dlpack::Type>::second);
+  return found != std::end(kTypes) ? found->first : UNDEFINED;
+}
+
 bool is_on_gpu(const dlpack::View& view) {
   return view.device.type == dlpack::kCuda || view.device.type == dlpack::kCudaManaged;
 }
@@ -34,11 +40,6 @@ std::byte* first_of(const dlpack::View& view) {
 }
 
 }  // namespace
-
-DataType dtype_from_dlpack(dlpack::Type type) {
-  const auto* found = std::ranges::find(kTypes, type, &std::pair<DataType, dlpack::Type>::second);
-  return found != std::end(kTypes) ? found->first : UNDEFINED;
-}
 
 dlpack::Device dlpack_device_of(Place place) {
   const bool is_gpu = place.GetType() == AllocationType::GPU;

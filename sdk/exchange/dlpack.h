@@ -6,9 +6,6 @@
 
 namespace opwright::sdk {
 
-// UNDEFINED if we have no such dtype.
-DataType dtype_from_dlpack(dlpack::Type type);
-
 dlpack::Device dlpack_device_of(Place place);
 
 // Why no tensor can lie over this memory, as in "is on ...", or null.
