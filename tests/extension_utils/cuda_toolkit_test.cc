@@ -111,5 +111,14 @@ TEST_F(CudaToolkitTest, AFailureListsEachPlaceThatWasTried) {
                                               HasSubstr(at(kTarget / "include")))));
 }
 
+TEST_F(CudaToolkitTest, AMissingRuntimeListsEachFolderThatWasTried) {
+  set("CUDA_HOME", "cuda");
+  fs::remove(make("cuda", "include", "lib/libcudart.so").runtime);
+  EXPECT_THAT([&] { find_cuda_toolkit(runtime_directory()); },
+              ThrowsMessage<BuildError>(AllOf(
+                  HasSubstr("lacks libcudart; set CUDA_HOME"), HasSubstr(at("cuda/lib64")),
+                  HasSubstr(at("cuda" / kTarget / "lib")), HasSubstr(at("cuda" / kMultiarch)))));
+}
+
 }  // namespace
 }  // namespace opwright::extension_utils

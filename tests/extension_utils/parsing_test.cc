@@ -31,6 +31,16 @@ TEST(GpuTargets, EachSpellingGivesOneTarget) {
   EXPECT_EQ(names, (Words{"sm_80", "sm_90", "compute_90", "sm_90a", "compute_120"}));
 }
 
+TEST(GpuTargets, AGpuNewerThanNvccGetsItsNewestPtx) {
+  unsetenv("OPWRIGHT_CUDA_ARCHS");
+  Host host;
+  host.visible_gpus = [] { return std::vector{120}; };
+  const GpuTargetChoice choice = choose_gpu_targets({}, host, {"12.4", {75, 80, 90}});
+  ASSERT_EQ(choice.targets.size(), 1U);
+  EXPECT_EQ(choice.targets[0].flag(), "--generate-code=arch=compute_90,code=compute_90");
+  EXPECT_THAT(choice.warnings, testing::HasSubstr("does not know this GPU's sm_120"));
+}
+
 TEST(CudaFlags, JoinedOnesAreSplitAndValuesKeepTheirSpaces) {
   EXPECT_EQ(
       split_joined_flags({"-O3 -g", "-gencode arch=compute_80,code=sm_80", "-I /a b", "-I/a b",

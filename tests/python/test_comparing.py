@@ -8,8 +8,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from opwright.testing import (
+    Case,
     CheckWarning,
     assert_close,
+    check_op,
     check_output,
     check_output_allclose,
     compare,
@@ -26,7 +28,8 @@ from support.arrays import (
     seeds,
     shapes,
 )
-from support.projects import run_python
+from support.findings import failed
+from support.projects import inline, run_python
 
 CHECKS = {
     "exact": lambda a, e: check_output(a, e, "my_op"),
@@ -136,6 +139,23 @@ def test_nan_and_infinity_match_only_themselves():
 def test_an_all_nan_reference_is_flagged():
     with pytest.warns(CheckWarning, match="my_op: the reference is all NaN"):
         check_output(np.full(3000, np.nan), np.full(3000, np.nan), "my_op")
+
+
+def test_a_nan_from_an_op_built_with_fast_math_fails():
+    code = """
+        ow::Tensor Spoil(const ow::Tensor& x) {
+          ow::Tensor out = x.clone();
+          const uint32_t nan = 0x7fc00000;
+          __builtin_memcpy(out.data<float>() + 3, &nan, sizeof nan);
+          return out;
+        }
+        OW_BUILD_OP(spoil).Inputs({"X"}).Outputs({"Out"}).SetKernelFn(OW_KERNEL(Spoil));
+    """
+    op, good = inline(code, extra_cxx_cflags=["-ffast-math"]).spoil, np.arange(9, dtype="f4")
+    for check in CHECKS.values():
+        with fails("at (3,)"):
+            check(op(good), good)
+    assert "nan" in failed(check_op, op, np.copy, Case([good])).message.lower()
 
 
 def test_a_thread_that_flushes_subnormals_hides_no_difference(project):

@@ -117,8 +117,9 @@ def test_results_outlive_their_module_and_the_process_exits_cleanly():
     assert run_python(script, module.path) == "[1. 2.]"
 
 
-def test_fast_math_in_a_library_leaves_subnormals_alone():
-    ow.load_inline("fast", constant_op(1), extra_cxx_cflags=["-Ofast"], extra_ldflags=["-Ofast"])
+@pytest.mark.parametrize("flag", ["-Ofast", "-ffast-math"])
+def test_fast_math_in_a_library_leaves_subnormals_alone(flag):
+    ow.load_inline("fast", constant_op(1), extra_cxx_cflags=[flag], extra_ldflags=[flag])
     assert (np.array([1e-40], "f4") * np.float32(2)).view("u4") > 0
 
 

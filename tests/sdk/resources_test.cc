@@ -1,6 +1,9 @@
 #include "sdk/core/resources.h"
 
 #include <gtest/gtest.h>
+#include <sched.h>
+
+#include <thread>
 
 #include "extension_utils/files.h"
 #include "extension_utils/jobs.h"
@@ -50,6 +53,17 @@ TEST_F(Resources, AContainerOfVersion1SeesItsCgroupAtTheTop) {
   EXPECT_EQ(usable_cores(root.path()), usable_cores(root.path() / "nothing"));
   write("sys/fs/cgroup/cpu,cpuacct/cpu.cfs_quota_us", "100000\n");
   EXPECT_EQ(usable_cores(root.path()), 1);
+}
+
+TEST_F(Resources, OnlyTheCoresOfTheAffinityMaskCount) {
+  std::thread([&] {
+    cpu_set_t one;
+    CPU_ZERO(&one);
+    const int core = sched_getcpu();
+    CPU_SET(core, &one);
+    ASSERT_EQ(sched_setaffinity(0, sizeof one, &one), 0);
+    EXPECT_EQ(usable_cores(root.path()), 1);
+  }).join();
 }
 
 TEST(Jobs, AreBoundedByCoresAndByMemory) {
