@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 
 import opwright as ow
-from opwright import _native
+from support.cuda_toolkit import find_toolkit
 from support.projects import ROOT, needs_nvcc, run_python
 
 pytestmark = [needs_nvcc, pytest.mark.xdist_group("driver")]
@@ -34,8 +34,7 @@ OW_BUILD_OP(op).Inputs({"X"}).Outputs({"Out"})
 def run(tmp_path_factory):
     """Runs a script of assertions in a process that has the stand-in for its driver."""
     folder = tmp_path_factory.mktemp("driver")
-    toolkit = {topic: text for topic, text, _ in _native.describe_toolchain()}["CUDA toolkit"]
-    flags = ["-std=c++20", "-shared", "-fPIC", f"-I{ROOT}", f"-I{toolkit.splitlines()[1]}"]
+    flags = ["-std=c++20", "-shared", "-fPIC", f"-I{ROOT}", f"-I{find_toolkit().include}"]
     output = ["-Wl,-soname,libcuda.so.1", "-o", folder / "libcuda.so.1"]
     subprocess.check_call(["c++", *flags, HERE / "driver.cc", *output])
     library = ow.load("stand_in", [HERE / "ops.cc"], extra_include_paths=[ROOT]).path

@@ -7,6 +7,7 @@ import numpy as np
 import pytest
 
 import opwright as ow
+from support.cuda_toolkit import find_toolkit
 from support.projects import ROOT, constant_op, needs_clang, needs_nvcc, run_python
 
 pytestmark = needs_nvcc
@@ -117,8 +118,7 @@ def test_an_unsupported_host_compiler_is_named_with_both_versions(project, monke
 
 
 def test_a_toolkit_with_only_a_versioned_runtime_links_and_loads(project):
-    facts = {topic: text for topic, text, _ in ow._native.describe_toolchain()}
-    nvcc, include = facts["CUDA toolkit"].replace(", version", "\n").splitlines()[:3:2]
+    nvcc, include = find_toolkit()
     project.write("pip/bin/nvcc", f'#!/bin/sh\nexec "{nvcc}" "$@"\n').chmod(0o755)
     (project.root / "pip/include").symlink_to(include)
     names = "__cudaRegisterFatBinary __cudaRegisterFatBinaryEnd __cudaUnregisterFatBinary"
