@@ -18,7 +18,7 @@ from opwright._suites.tables import at
 from opwright.testing import Case
 from opwright.testing._check import Check
 from opwright.testing._references import name_of
-from opwright.testing._replay import save_in_cache
+from opwright.testing._stored_arrays import save_in_cache
 
 COVERAGE_FOLDER = Path("build/coverage")
 

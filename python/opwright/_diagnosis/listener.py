@@ -17,10 +17,10 @@ from opwright._native import Op
 from opwright._reports import stored
 from opwright._suites.cases import table_of
 from opwright._suites.suite import Suite
-from opwright.cpp_extension import get_build_directory
 from opwright.testing._arguments import per_dtype
 from opwright.testing._check import Check, case_from_arguments
 from opwright.testing._references import Reference, name_of
+from opwright.testing._stored_arrays import failed_inputs_folder
 
 
 class Listener:
@@ -64,7 +64,7 @@ class Listener:
         """`is_own` says that the reference was the op's own CPU kernel."""
         name = op.__name__ + ".grad" * of_gradients
         try:
-            folder = self._directory or Path(get_build_directory(), "failed-inputs")
+            folder = self._directory or failed_inputs_folder()
             path = folder / f"{name}-{os.urandom(4).hex()}.json"
             suite = self._suite_to_replay(op, folder)
             suite.table |= {"device": "cuda"} if is_on_gpu else {}

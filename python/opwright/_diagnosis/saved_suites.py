@@ -15,7 +15,7 @@ from opwright._diagnosis import origins
 from opwright._native import Op
 from opwright._suites.suite import VERSION
 from opwright.testing import Case, TensorSpec
-from opwright.testing._replay import MOST_VALUES_SPELLED
+from opwright.testing._stored_arrays import MOST_VALUES_SPELLED
 
 _HEADER = "# The calls of one run. Delete this line to keep opwright from replacing the file.\n"
 

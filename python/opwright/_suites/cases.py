@@ -12,7 +12,7 @@ import numpy as np
 from opwright._suites.tables import at, with_keys
 from opwright.testing import Case, TensorSpec
 from opwright.testing._arguments import of_type
-from opwright.testing._replay import MOST_VALUES_SPELLED, npy_bytes, storable
+from opwright.testing._stored_arrays import MOST_VALUES_SPELLED, npy_bytes, storable
 
 _CASE_KEYS = [field.name for field in dataclasses.fields(Case)]
 _SPEC_KEYS = [field.name for field in dataclasses.fields(TensorSpec)]

@@ -21,6 +21,7 @@ from opwright.testing._arguments import (
     real,
     whole,
 )
+from opwright.testing._replay import spell
 
 ANY_AXES = "..."
 _CONSTANTS = {"zeros": 0, "ones": 1}
@@ -80,8 +81,6 @@ class TensorSpec:
     given_fields = _given_fields
 
     def __repr__(self) -> str:
-        from opwright.testing._replay import spell
-
         return spell(self)
 
     def _normalize_init(self) -> None:
@@ -207,8 +206,6 @@ class Case:
     given_fields = _given_fields
 
     def __repr__(self) -> str:
-        from opwright.testing._replay import spell
-
         return spell(self)
 
     @property

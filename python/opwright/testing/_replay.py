@@ -1,38 +1,12 @@
 """Spells a case as Python, so that one line reruns it."""
 
-import hashlib
-import io
 import math
 from collections.abc import Mapping
-from pathlib import Path
 from typing import Any
 
 import numpy as np
 
-from opwright.cpp_extension import get_build_directory
-
-MOST_VALUES_SPELLED = 64
-
-
-def storable(array: np.ndarray[Any, Any]) -> np.ndarray[Any, Any]:
-    """The same values, in a dtype that a .npy file and `tolist` know."""
-    return array.astype(np.float32) if array.dtype.name == "bfloat16" else array
-
-
-def npy_bytes(array: np.ndarray[Any, Any]) -> bytes:
-    buffer = io.BytesIO()
-    np.save(buffer, storable(array))
-    return buffer.getvalue()
-
-
-def save_in_cache(array: np.ndarray[Any, Any]) -> str:
-    content = npy_bytes(array)
-    path = Path(
-        get_build_directory(), "failed-inputs", f"{hashlib.sha256(content).hexdigest()[:16]}.npy"
-    )
-    path.parent.mkdir(exist_ok=True)
-    path.write_bytes(content)
-    return str(path)
+from opwright.testing._stored_arrays import MOST_VALUES_SPELLED, save_in_cache, storable
 
 
 def spell(value: Any, saves_arrays: bool = False) -> str:
