@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 
+from opwright._files import replace_file
 from opwright.cpp_extension import get_build_directory
 
 MOST_VALUES_SPELLED = 64
@@ -30,6 +31,5 @@ def failed_inputs_folder() -> Path:
 def save_in_cache(array: np.ndarray[Any, Any]) -> str:
     content = npy_bytes(array)
     path = failed_inputs_folder() / f"{hashlib.sha256(content).hexdigest()[:16]}.npy"
-    path.parent.mkdir(exist_ok=True)
-    path.write_bytes(content)
+    replace_file(path, content)
     return str(path)
