@@ -12,8 +12,9 @@ from opwright import Op, _native
 from opwright._names import require_known
 from opwright.testing import Case, CheckReport, check_grad, check_op
 from opwright.testing._arguments import DType, dtype_name, dtype_names
-from opwright.testing._check import Cases, Check, Options
+from opwright.testing._check import Cases, Check
 from opwright.testing._checking import require_pass
+from opwright.testing._options import Options
 from opwright.testing._references import Reference
 
 __tracebackhide__ = True

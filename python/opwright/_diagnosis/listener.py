@@ -18,7 +18,8 @@ from opwright._reports import stored
 from opwright._suites.cases import table_of
 from opwright._suites.suite import Suite
 from opwright.testing._arguments import per_dtype
-from opwright.testing._check import Check, case_from_arguments
+from opwright.testing._cases import case_from_arguments
+from opwright.testing._check import Check
 from opwright.testing._references import Reference, name_of
 from opwright.testing._stored_arrays import failed_inputs_folder
 

@@ -17,7 +17,8 @@ from opwright._suites.cases import case_from
 from opwright._suites.functions import find_function, names_a_function
 from opwright._suites.tables import at, read_file, require_version, with_keys
 from opwright.testing._arguments import by_name, of_type
-from opwright.testing._check import Cases, Check, Options
+from opwright.testing._check import Cases, Check
+from opwright.testing._options import Options
 from opwright.testing._references import Reference, declared_reference
 
 VERSION = 1

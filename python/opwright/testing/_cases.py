@@ -218,3 +218,10 @@ class Case:
     @property
     def has_open_dtype(self) -> bool:
         return any(spec.dtype is None for spec in self.specs)
+
+
+def case_from_arguments(arguments: dict[str, Any]) -> Case:
+    def spec_from(item: Any) -> Any:
+        return list(map(spec_from, item)) if isinstance(item, list) else item and TensorSpec(**item)
+
+    return Case(**arguments | {"inputs": spec_from(arguments["inputs"])})

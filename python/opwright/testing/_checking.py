@@ -6,9 +6,10 @@ from typing import Any
 
 from opwright._native import Op
 from opwright.testing._arguments import DType, PerDType
-from opwright.testing._check import Cases, Check, Options
+from opwright.testing._check import Cases, Check
 from opwright.testing._comparing import CheckWarning
 from opwright.testing._findings import CheckError, CheckReport
+from opwright.testing._options import Options
 from opwright.testing._references import Reference
 from opwright.testing._rules import Rule
 
