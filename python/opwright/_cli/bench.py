@@ -8,7 +8,6 @@ from rich.console import Console
 from rich.table import Table
 from rich.text import Text
 
-from opwright import _native
 from opwright._cli import targets
 from opwright._cli.timed_calls import Sampler, row_of
 from opwright._reports import files, stored
@@ -69,11 +68,7 @@ def run(given: argparse.Namespace) -> int:
     report = {
         "format": "opwright-bench",
         "version": VERSION,
-        "device": suite.table.get("device", "cpu"),
-        "simulated": stored.is_simulated(suite),
-        "compiler": suite.compiler,
-        "instruction_set": _native.instruction_set(),
-        "threads": _native.num_threads(),
+        **stored.conditions_of(suite),
         "rows": rows,
         "left_out": sampler.left_out,
     }

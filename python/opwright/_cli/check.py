@@ -3,7 +3,6 @@
 import argparse
 import dataclasses
 import functools
-import shlex
 import time
 import traceback
 from pathlib import Path
@@ -180,7 +179,6 @@ def _run_one(
 
 
 def _replay(given: argparse.Namespace, name: str, of_gradients: bool, case: Case) -> str:
-    words = targets.words_for(given) + ([f"--load={given.load}"] if given.load else [])
-    words += [f"--ops={name}", f"--only={'gradients' if of_gradients else 'values'}"]
+    words = [f"--ops={name}", f"--only={'gradients' if of_gradients else 'values'}"]
     table = stored.dumps(table_of(case, save_in_cache), separators=(",", ":"))
-    return shlex.join(["opwright", "check", *words, "--case", table])
+    return targets.replay_command(given, *words, "--case", table)

@@ -2,7 +2,6 @@
 
 import argparse
 import functools
-import shlex
 
 from opwright._cli import targets
 from opwright._cli.terminal import Job, Progress
@@ -59,8 +58,7 @@ def _run(given: argparse.Namespace, check: Conformance, progress: Progress) -> s
         return stored.entry_without_run(
             check.name, False, "skipped", check.skip_reason or _NO_COUNTERPART
         )
-    words = targets.words_for(given) + ([f"--load={given.load}"] if given.load else [])
-    words += [f"--seed={given.seed}"] * (given.seed is not None)
+    words = [f"--seed={given.seed}"] * (given.seed is not None)
     return check.run(
-        progress, shlex.join(["opwright", "check", *words, "--opinfo", f"--ops={check.name}"])
+        progress, targets.replay_command(given, *words, "--opinfo", f"--ops={check.name}")
     )

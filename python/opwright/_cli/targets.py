@@ -142,8 +142,8 @@ def checks_for(suite: Suite, given: argparse.Namespace) -> list[tuple[str, Check
     return [(name, check) for name in selected_ops(suite, given) for check in suite.checks_of(name)]
 
 
-def words_for(given: argparse.Namespace) -> list[str]:
-    """The arguments that a replay of one case needs again."""
+def replay_command(given: argparse.Namespace, *more: str) -> str:
+    """With the arguments that any replay needs again, and then `more`."""
     needed = [
         *given.files,
         *(f"--against={pair}" for pair in given.against),
@@ -152,7 +152,8 @@ def words_for(given: argparse.Namespace) -> list[str]:
     for key in "cxx_flags", "device", "rtol", "atol", "timeout":
         if getattr(given, key) is not None:
             needed.append(f"--{key.replace('_', '-')}={getattr(given, key)}")
-    return needed + ["--exact"] * bool(given.exact)
+    needed += ["--exact"] * bool(given.exact) + [f"--load={given.load}"] * bool(given.load)
+    return shlex.join(["opwright", "check", *needed, *more])
 
 
 def suite_of(files: list[str], stored: Suite | None = None) -> Suite:

@@ -46,7 +46,7 @@ class Listener:
         if check is None:
             return None
         self._lent.append(arguments := check.native_arguments())
-        tolerances = _grad_tolerances(self._suite.ops.get(op.__name__, {}) if self._suite else {})
+        tolerances = _grad_tolerances(self._listed(op))
         for key in "rtol", "atol":
             arguments[2][f"grad_{key}"] = per_dtype(tolerances.get(key), key)
         return arguments
@@ -91,6 +91,9 @@ class Listener:
             words += ["--against", f"{op.__name__}=FILE.py:FUNCTION"]
         return f"replay: {shlex.join(words)}"
 
+    def _listed(self, op: Op) -> dict[str, Any]:
+        return self._suite.ops.get(op.__name__, {}) if self._suite else {}
+
     def _check_in_suite(self, op: Op) -> Check | None:
         if self._suite is None or op.__name__ not in self._suite.ops:
             return None
@@ -103,7 +106,7 @@ class Listener:
         return check if isinstance(check, Check) else None
 
     def _suite_to_replay(self, op: Op, folder: Path) -> Suite:
-        listed = self._suite.ops.get(op.__name__, {}) if self._suite else {}
+        listed = self._listed(op)
         entry = _entry_for(op) | {key: value for key, value in listed.items() if key != "cases"}
         table = origins.table_for(op, folder) | {"ops": {op.__name__: entry}}
         return Suite(table, self._suite.folder if self._suite else Path(), "a running program")

@@ -12,6 +12,7 @@ from opwright._reports import stored
 from opwright._suites.suite import Suite
 from opwright._suites.tables import at
 from opwright.testing._arguments import by_name, dtype_name, dtype_names
+from opwright.testing._options import Options
 from opwright.testing._references import quiet_numpy
 
 _MOST_SHOWN = 5
@@ -46,7 +47,7 @@ class Conformance:
         from opwright._opinfo.samples import samples_of
         from opwright._opinfo.trial import Trial
 
-        start, table = time.monotonic(), self._suite.table
+        start = time.monotonic()
         has_gradients = self._op.grad is not None and self._entry.get("grad") is not False
         for counterpart in self.counterparts:
             info = matching.database()[counterpart.name]
@@ -54,11 +55,11 @@ class Conformance:
                 self._op,
                 info,
                 counterpart,
-                table.get("device", "cpu"),
-                self._entry.get("timeout", 10.0),
+                self._suite.device,
+                self._entry.get("timeout", Options.timeout),
             )
             with quiet_numpy(), warnings.catch_warnings(action="ignore"):
-                for sample in samples_of(info, self._dtypes, table.get("seed", 0), has_gradients):
+                for sample in samples_of(info, self._dtypes, self._suite.seed, has_gradients):
                     self._counts[self._try(trial, sample), sample.kind, sample.dtype] += 1
                     if progress:
                         progress(self._counts.total())

@@ -65,9 +65,17 @@ def entry_of(
 
 
 def is_simulated(suite: Suite) -> bool:
-    return (
-        suite.table.get("device", "cpu") != "cpu" and _native.current_backend("cuda") == "simulator"
-    )
+    return suite.device != "cpu" and _native.current_backend("cuda") == "simulator"
+
+
+def conditions_of(suite: Suite) -> Table:
+    return {
+        "device": suite.device,
+        "simulated": is_simulated(suite),
+        "compiler": suite.compiler,
+        "instruction_set": _native.instruction_set(),
+        "threads": _native.num_threads(),
+    }
 
 
 def report_of(suite: Suite, entries: list[Table]) -> Table:
@@ -76,12 +84,8 @@ def report_of(suite: Suite, entries: list[Table]) -> Table:
         "version": VERSION,
         "opwright": _native.__version__,
         "name": suite.name,
-        "seed": suite.table.get("seed", 0),
-        "device": suite.table.get("device", "cpu"),
-        "simulated": is_simulated(suite),
-        "compiler": suite.compiler,
-        "instruction_set": _native.instruction_set(),
-        "threads": _native.num_threads(),
+        "seed": suite.seed,
+        **conditions_of(suite),
         # Relative, so that a report from CI replays in another checkout.
         "folder": os.path.relpath(suite.folder),
         "suite": suite.table,

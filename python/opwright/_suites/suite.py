@@ -90,6 +90,14 @@ class Suite:
         """With its flags, once it has built the ops."""
         return self.module._compiler if "module" in vars(self) else None
 
+    @property
+    def device(self) -> Any:
+        return self.table.get("device", Options.device)
+
+    @property
+    def seed(self) -> Any:
+        return self.table.get("seed", Options.seed)
+
     def op_names(self) -> list[str]:
         """The suite's ops, then the library's others. An alias is not another op."""
         named = {self.op(name).__name__ for name in self.ops}
