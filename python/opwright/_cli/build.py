@@ -1,10 +1,9 @@
 """Build an op library, or a wheel, that runs on any CPU of this architecture with no compiler."""
 
 import argparse
-import shlex
 from pathlib import Path
 
-from opwright._cli import targets
+from opwright._cli import sources
 from opwright._settings import Settings
 from opwright._shipping import package, wheels
 from opwright._suites import building
@@ -17,7 +16,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         "files",
         nargs="*",
         metavar="FILE",
-        help=f"sources, or a suite file (default: {targets.DEFAULT_SUITE})",
+        help=f"sources, or a suite file (default: {sources.DEFAULT_SUITE})",
     )
     add("--wheel", action="store_true", help="write a wheel, not a bare library")
     add(
@@ -28,7 +27,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     )
     add("--name", help="what users import (default: the suite's folder, or the first source)")
     add("--version", default="0.1.0", help="of the wheel (default: %(default)s)")
-    targets.add_build_arguments(parser)
+    sources.add_build_arguments(parser)
     add("--cuda-flags", default="", metavar="FLAGS", help="for nvcc")
     add("--link-flags", default="", metavar="FLAGS", help="for the link")
     add("--cuda-archs", metavar="TARGETS", help="as in 8.0,9.0+PTX")
@@ -57,15 +56,15 @@ def run(given: argparse.Namespace) -> int:
 
 
 def _settings_from(given: argparse.Namespace) -> Settings:
-    suite = targets.suite_of(given.files)
+    suite = sources.suite_of(given.files)
     if suite.table.keys() & {"library", "builtins"}:
         raise ValueError(f"{suite.name} is built already; name sources, or a suite that has some")
-    targets.set_build_options(suite, given)
+    sources.set_build_options(suite, given)
     for key in "cuda_flags", "link_flags":
-        suite.table[key] = targets.words(suite.table.get(key)) + shlex.split(getattr(given, key))
+        sources.add_flags(suite, key, getattr(given, key))
     if given.cuda_archs:
         suite.table["cuda_archs"] = given.cuda_archs
-    first = Path(given.files[0] if given.files else targets.DEFAULT_SUITE)
+    first = Path(given.files[0] if given.files else sources.DEFAULT_SUITE)
     name = first.resolve().parent.name if first.suffix.lower() == ".toml" else first.stem
     with at(suite.name):
         return building.settings_of(

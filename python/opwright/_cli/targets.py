@@ -7,15 +7,14 @@ import tomllib
 from pathlib import Path
 from typing import Any
 
+from opwright._cli import sources
 from opwright._names import require_known
-from opwright._suites import building
 from opwright._suites.functions import import_from, names_a_function
 from opwright._suites.suite import INHERITED, Skip, Suite
 from opwright._suites.tables import at
 from opwright.testing._arguments import by_name
 from opwright.testing._check import Check
 
-DEFAULT_SUITE = "opwright.toml"
 _OP_OPTIONS = ("dtypes", "exact", "rtol", "atol", "broadcast", "timeout")
 
 
@@ -29,7 +28,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         "files",
         nargs="*",
         metavar="FILE",
-        help=f"sources, a library or wheel, or a suite file (default: {DEFAULT_SUITE})",
+        help=f"sources, a library or wheel, or a suite file (default: {sources.DEFAULT_SUITE})",
     )
     several: dict[str, Any] = {"action": "extend", "type": items, "default": []}
     add(
@@ -41,48 +40,25 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--ops", **several, metavar="NAMES", help="only these ops; * matches any text")
     add("--dtypes", **several, metavar="NAMES", help="only these dtypes")
     add("--attr", action="append", default=[], metavar="NAME=VALUE", help="an attr, for each op")
-    add_build_arguments(parser)
+    sources.add_build_arguments(parser)
     add("--device", help="where the ops run: cpu (the default), cuda or cuda:N")
     add("--seed", type=int, help="of all inputs (default: 0)")
-
-
-def add_build_arguments(parser: argparse.ArgumentParser) -> None:
-    add = parser.add_argument
-    add("--cxx-flags", metavar="FLAGS", help="for the compiler, as in --cxx-flags='-O2 -DFAST'")
-    add(
-        "-I",
-        dest="include_paths",
-        action="append",
-        default=[],
-        metavar="FOLDER",
-        help="a folder of headers",
-    )
 
 
 def suite_for(
     given: argparse.Namespace, stored: Suite | None = None, coverage: Path | None = None
 ) -> Suite:
     """`stored` serves unless a suite file is named. Other files take the place of its own."""
-    suite = suite_of(given.files, stored)
+    suite = sources.suite_of(given.files, stored)
     suite.coverage = coverage
     suite.table |= {
         key: getattr(given, key) for key in ("seed", "device") if getattr(given, key) is not None
     }
-    set_build_options(suite, given)
+    sources.set_build_options(suite, given)
     _set_references(suite, given)
     _set_op_options(suite, given)
     suite.named_ops |= set(given.ops)
     return suite
-
-
-def set_build_options(suite: Suite, given: argparse.Namespace) -> None:
-    table = suite.table
-    if given.cxx_flags is not None:
-        table["cxx_flags"] = words(table.get("cxx_flags")) + shlex.split(given.cxx_flags)
-    if given.include_paths:
-        own = table.get("include_paths", [])
-        folders = [_as_seen_by(suite, folder) for folder in given.include_paths]
-        table["include_paths"] = ([own] if isinstance(own, str) else own) + folders
 
 
 def _set_references(suite: Suite, given: argparse.Namespace) -> None:
@@ -96,7 +72,7 @@ def _set_references(suite: Suite, given: argparse.Namespace) -> None:
                 f"--against {pair} must say which op, as in --against {names[0]}={reference}"
             )
         if ".py:" in reference.lower():
-            reference = _as_seen_by(suite, reference)
+            reference = sources.as_seen_by(suite, reference)
         elif names_a_function(reference):
             import_from(Path())
         suite.ops.setdefault(names[0], {})["reference"] = reference
@@ -120,10 +96,6 @@ def _set_op_options(suite: Suite, given: argparse.Namespace) -> None:
                 grad |= {key: options[key] for key in INHERITED if key in options}
                 if attrs and "attrs" in grad:
                     grad["attrs"] = by_name(grad["attrs"], "attrs") | attrs
-
-
-def _as_seen_by(suite: Suite, path: str) -> str:
-    return path if suite.folder == Path() else str(Path(path).absolute())
 
 
 def selected_ops(suite: Suite, given: argparse.Namespace) -> list[str]:
@@ -154,39 +126,6 @@ def replay_command(given: argparse.Namespace, *more: str) -> str:
             needed.append(f"--{key.replace('_', '-')}={getattr(given, key)}")
     needed += ["--exact"] * bool(given.exact) + [f"--load={given.load}"] * bool(given.load)
     return shlex.join(["opwright", "check", *needed, *more])
-
-
-def suite_of(files: list[str], stored: Suite | None = None) -> Suite:
-    if not files and stored is not None:
-        return stored
-    if not files and not Path(DEFAULT_SUITE).exists():
-        raise ValueError(
-            f"name sources, a library or a suite file; there is no {DEFAULT_SUITE} here"
-        )
-    files = files or [DEFAULT_SUITE]
-    suffixes = [Path(file).suffix.lower() for file in files]
-    if ".json" in suffixes:
-        raise ValueError("a report is replayed with --load")
-    is_built = {".so", ".whl"} & set(suffixes)
-    if ".toml" in suffixes:
-        rest = list(files)
-        suite = Suite.read(Path(rest.pop(suffixes.index(".toml"))))
-        if rest and not is_built:
-            raise ValueError("a suite file must be the only file, or come with one library")
-        return suite_of(rest, suite)
-    if len(files) > 1 and is_built:
-        raise ValueError("a library must be the only file, or come with one suite file")
-    suite = stored or Suite({}, Path(), "")
-    suite.name = " ".join(files)
-    paths = [_as_seen_by(suite, file) for file in files]
-    for key in building.KEYS if is_built else ["library", "builtins"]:
-        suite.table.pop(key, None)
-    suite.table |= {"library": paths[0]} if is_built else {"sources": paths}
-    return suite
-
-
-def words(flags: Any) -> list[str]:
-    return shlex.split(flags) if isinstance(flags, str) else list(flags or [])
 
 
 def _attr_from(pair: str) -> tuple[str, object]:
