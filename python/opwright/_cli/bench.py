@@ -9,7 +9,8 @@ from rich.table import Table
 from rich.text import Text
 
 from opwright._cli import targets
-from opwright._cli.timed_calls import Sampler, row_of
+from opwright._cli.sampled_calls import Sampler
+from opwright._cli.timed_calls import row_of
 from opwright._reports import files, stored
 from opwright._timing import spell_seconds
 from opwright.testing._check import Check
