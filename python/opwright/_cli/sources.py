@@ -38,7 +38,7 @@ def suite_of(files: list[str], stored: Suite | None = None) -> Suite:
     if ".toml" in suffixes:
         rest = list(files)
         suite = Suite.read(Path(rest.pop(suffixes.index(".toml"))))
-        if rest and not is_built:
+        if suffixes.count(".toml") > 1 or (rest and not is_built):
             raise ValueError("a suite file must be the only file, or come with one library")
         return suite_of(rest, suite)
     if len(files) > 1 and is_built:
