@@ -58,7 +58,9 @@ def _run(given: argparse.Namespace, check: Conformance, progress: Progress) -> s
         return stored.entry_without_run(
             check.name, False, "skipped", check.skip_reason or _NO_COUNTERPART
         )
-    words = [f"--seed={given.seed}"] * (given.seed is not None)
+    words = [f"--attr={pair}" for pair in given.attr]
+    words += [f"--dtypes={','.join(given.dtypes)}"] * bool(given.dtypes)
+    words += [f"--seed={given.seed}"] * (given.seed is not None)
     return check.run(
         progress, targets.replay_command(given, *words, "--opinfo", f"--ops={check.name}")
     )
