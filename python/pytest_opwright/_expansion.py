@@ -11,7 +11,7 @@ import pytest
 from opwright import Op, _native
 from opwright._names import require_known
 from opwright.testing import Case, CheckReport, check_grad, check_op
-from opwright.testing._arguments import DType, dtype_name, dtype_names
+from opwright.testing._arguments import DType, dtype_name, dtype_names, of_type
 from opwright.testing._check import Cases, Check
 from opwright.testing._checking import require_pass
 from opwright.testing._options import Options
@@ -79,7 +79,7 @@ def expand(
         return [OpCase(name, cases, named or None, share, seed) for name, share in shares.items()]
     parts = []
     for position, case in enumerate([cases] if isinstance(cases, Case) else cases):
-        title = case.description or f"case{position}"
+        title = of_type(case, Case, "each of the cases").description or f"case{position}"
         own = (
             {f"{title}-{name}": share for name, share in shares.items()}
             if case.has_open_dtype

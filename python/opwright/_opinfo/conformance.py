@@ -10,7 +10,7 @@ from opwright._opinfo.outcomes import Outcomes
 from opwright._reports import stored
 from opwright._suites.suite import Suite
 from opwright._suites.tables import at
-from opwright.testing._arguments import by_name, dtype_name, dtype_names
+from opwright.testing._arguments import by_name, dtype_name, dtype_names, real
 from opwright.testing._options import Options
 from opwright.testing._references import quiet_numpy
 
@@ -26,6 +26,9 @@ class Conformance:
         with at(f"{suite.name}: ops.{name}"):
             names, self._rules = exceptions.read(self._entry.get("opinfo", {}))
             self._dtypes = dtype_names(self._entry.get("dtypes"))
+            for key in "attrs", "attr_names":
+                by_name(self._entry.get(key), key)
+            self._timeout = real(self._entry.get("timeout", Options.timeout), "timeout", 0)
             self.counterparts = matching.counterparts_of(self._op, self._entry, names)
             skip = self._entry.get("skip", {})
             self.skip_reason = skip if isinstance(skip, str) else None
@@ -49,7 +52,7 @@ class Conformance:
                 info,
                 counterpart,
                 self._suite.device,
-                self._entry.get("timeout", Options.timeout),
+                self._timeout,
             )
             with quiet_numpy(), warnings.catch_warnings(action="ignore"):
                 for sample in samples_of(info, self._dtypes, self._suite.seed, has_gradients):
