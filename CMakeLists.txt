@@ -37,6 +37,7 @@ include(cmake/layout.cmake)
 include(cmake/opwright-ops.cmake)
 include(cmake/package.cmake)
 include(cmake/paddle_headers.cmake)
+include(cmake/precompiled_headers.cmake)
 include(cmake/simulator_headers.cmake)
 
 add_subdirectory(extension_utils)

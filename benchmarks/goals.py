@@ -16,8 +16,8 @@ import torch
 import tvm_ffi
 
 import gpu
-import opwright as ow
 import ops
+import opwright as ow
 from goal_report import Row, draw_chart, table_of
 from loading import OURS, OURS_FOR_PADDLE, TVM, python_output, time_loads
 from peer_builds import build_extension, build_with_pytorch, build_with_tvm
@@ -121,7 +121,13 @@ def main() -> None:
     print_machine(**{name: module.__version__ for name, module in versions.items()})
     rows = []
     with tempfile.TemporaryDirectory() as work:
-        for part in loading(Path(work)), calling(Path(work)), comparing(), built_ins(folder), on_a_gpu():
+        for part in (
+            loading(Path(work)),
+            calling(Path(work)),
+            comparing(),
+            built_ins(folder),
+            on_a_gpu(),
+        ):
             for row in part:
                 print(f"{row.measure}: {row.result or row.verdict}", file=sys.stderr)
                 rows.append(row)

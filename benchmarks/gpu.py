@@ -41,7 +41,9 @@ def time_queueing(call: Call, count: int = 500) -> float:
     return (time.perf_counter() - start) / count
 
 
-def time_bandwidth(dtype: torch.dtype, shape: tuple[int, int], examples: ow.Module) -> Iterator[Bandwidth]:
+def time_bandwidth(
+    dtype: torch.dtype, shape: tuple[int, int], examples: ow.Module
+) -> Iterator[Bandwidth]:
     x, y = torch.randn((2, *shape), dtype=dtype, device="cuda")
     row, mask, ops = y[0], x > y, ow.ops
     rms_norm = partial(torch.nn.functional.rms_norm, normalized_shape=shape[1:], eps=1e-6)

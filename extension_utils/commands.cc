@@ -40,6 +40,11 @@ void add_debug_flags(Words& cxx_flags, Words& cuda_flags) {
   append(cuda_flags, {"-g", "-G"});
 }
 
+bool chooses_support_library(const std::string& flag) {
+  return has_flag({flag},
+                  {"-fopenmp", "-fsanitize", "-flto", "--coverage", "-pthread", "-stdlib="});
+}
+
 }  // namespace
 
 Commands::Commands(const BuildOptions& options, const Host& host, const Cache& cache,
@@ -104,7 +109,8 @@ Words Commands::host_flags(Language language) const {
 
 Words Commands::host_compiler() const { return host_flags(Language::kCxx); }
 
-Words Commands::compile(const Source& source, const Spelling& spell) const {
+Words Commands::compile(const Source& source, const Spelling& spell,
+                        const Words& more_flags) const {
   Words command;
   if (const CudaCommands* const cuda = cuda_for(source)) {
     Words flags = include_flags(spell);
@@ -116,6 +122,7 @@ Words Commands::compile(const Source& source, const Spelling& spell) const {
     command = host_flags(source.language);
     append(command, {"-x", source.language == Language::kC ? "c" : "c++", "-c"});
   }
+  append(command, more_flags);
   if (source.is_inline) append(command, {"-include", spell(includes_.main_header())});
   command.push_back(spell(source.path));
   return command;
@@ -135,13 +142,7 @@ Words Commands::link(const Paths& objects, const fs::path& exports) const {
   const fs::path script = exports.empty() ? includes_.version_script() : exports;
   // The build's id makes even the variables' first values a part of the read-only image.
   append(command, {"-shared", "-Wl,--build-id", "-Xlinker", "--version-script=" + script.native()});
-  // These choose a support library as well as a way to compile.
-  for (const std::string& flag : cxx_flags_) {
-    if (has_flag({flag},
-                 {"-fopenmp", "-fsanitize", "-flto", "--coverage", "-pthread", "-stdlib="})) {
-      command.push_back(flag);
-    }
-  }
+  std::ranges::copy_if(cxx_flags_, std::back_inserter(command), chooses_support_library);
   command.insert(command.end(), objects.begin(), objects.end());
   for (const fs::path& given : options_.library_paths) {
     const std::string folder = fs::absolute(given);
@@ -149,6 +150,12 @@ Words Commands::link(const Paths& objects, const fs::path& exports) const {
   }
   append(command, link_flags_);
   return command;
+}
+
+bool Commands::has_plain_link() const {
+  return !options_.portable && compiler_.size() == 1 && link_flags_.empty() &&
+         options_.library_paths.empty() &&
+         std::ranges::none_of(cxx_flags_, chooses_support_library);
 }
 
 bool Commands::is_native() const {

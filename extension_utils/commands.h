@@ -15,7 +15,8 @@ class Commands {
   // The compiler with all flags that C++ sources share.
   Words host_compiler() const;
   // All but the names of the output files.
-  Words compile(const Source& source, const Spelling& spell = as_is) const;
+  Words compile(const Source& source, const Spelling& spell = as_is,
+                const Words& more_flags = {}) const;
   // As Clang would take it, since clangd does not know the flags of nvcc.
   Words compile_for_editors(const Source& source) const;
   // `exports` is a version script, if not the usual one.
@@ -27,6 +28,8 @@ class Commands {
   }
   // Whether any source is compiled for the very CPU that builds it.
   bool is_native() const;
+  // Whether the library is for this machine, and takes in nothing but the toolchain's own.
+  bool has_plain_link() const;
   std::string warnings() const;
   Words library_search_path() const;
   // Where the toolkit's headers are, if the build uses it.

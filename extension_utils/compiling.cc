@@ -1,7 +1,8 @@
 #include "extension_utils/compiling.h"
 
 #include <algorithm>
-#include <atomic>
+#include <mutex>
+#include <set>
 
 #include "extension_utils/build_error.h"
 #include "extension_utils/compiler.h"
@@ -42,8 +43,8 @@ class Compiler {
     steps.reserve(shop_.sources.size());
     for (const Source& source : shop_.sources) steps.push_back(step_for(source));
     std::vector<Artifact> objects = shop_.get(steps, "compiling");
-    if (lacks_precompiled_header_)
-      precompiled_header().make_in_background(shop_.host.runtime_directory);
+    for (const std::string& name : to_precompile_)
+      precompiled_header(name).make_in_background(shop_.host.runtime_directory);
     return objects;
   }
 
@@ -95,32 +96,36 @@ class Compiler {
     return inputs;
   }
 
-  PrecompiledHeader precompiled_header() const {
+  PrecompiledHeader precompiled_header(const std::string& name) const {
     Words command = commands_.host_compiler();
     command.emplace_back("-fno-canonical-system-headers");
     if (!records_paths(command))
       append(command, MovableFolders(shop_.includes.installation(), {}, {}).prefix_maps());
     return {shop_.cache,
             {.command = command,
-             .header = shop_.includes.paddle_header(),
+             .header = shop_.includes.opwright / name,
              .compiler_report = shop_.compiler.path,
              .identity = digest_of(shop_.step_for(command).identity)}};
   }
 
   Dependencies compile(const Words& flags, const Source& source, const fs::path& output) {
-    if (source.language != Language::kCxx || source.is_inline ||
-        !starts_with_paddle_header(source.path, include_folders(commands_.host_compiler()))) {
-      return compile_with(flags, source, output);
-    }
-    const PrecompiledHeader header = precompiled_header();
-    if (!header.is_possible()) return compile_with(flags, source, output);
+    if (source.language != Language::kCxx) return compile_with(flags, source, output);
+    const std::string name =
+        source.is_inline
+            ? "opwright/extension.h"
+            : leading_main_header(source.path, include_folders(commands_.host_compiler()));
+    const PrecompiledHeader header = precompiled_header(name);
+    if (name.empty() || !header.is_possible()) return compile_with(flags, source, output);
     if (const auto inputs = header.use(output.parent_path(), [&](Words more) {
           append(more, flags);
           return compile_with(more, source, output);
         })) {
       return *inputs;
     }
-    lacks_precompiled_header_ = true;
+    {
+      const std::scoped_lock lock(mutex_);
+      to_precompile_.insert(name);
+    }
     return compile_with(flags, source, output);
   }
 
@@ -144,8 +149,7 @@ class Compiler {
         cuda != nullptr && !cuda->is_simulated() ? Spelling(std::ref(plain)) : as_is;
     const fs::path depfile = output.parent_path() / "result.d";
     Words command = find_launcher();
-    append(command, commands_.compile(source, spell));
-    append(command, more_flags);
+    append(command, commands_.compile(source, spell, more_flags));
     append(command, {"-o", spell(output), "-MD", "-MT", "result", "-MF", spell(depfile)});
     try {
       const ToolOutput printed = shop_.execute("compiling " + source.path.native(), command);
@@ -184,7 +188,8 @@ class Compiler {
 
   Workshop& shop_;
   const Commands& commands_;
-  std::atomic<bool> lacks_precompiled_header_ = false;
+  std::mutex mutex_;
+  std::set<std::string> to_precompile_;
 };
 
 }  // namespace

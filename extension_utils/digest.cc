@@ -10,12 +10,13 @@
 namespace opwright::extension_utils {
 
 Digest digest_of(std::span<const std::string> parts) {
-  boost::hash2::xxh3_128 hash;
+  std::string all;  // The hash is several times as fast on one long piece.
   for (const std::string& part : parts) {
     const uint64_t size = part.size();
-    hash.update(&size, sizeof size);
-    hash.update(part.data(), part.size());
+    all.append(reinterpret_cast<const char*>(&size), sizeof size) += part;
   }
+  boost::hash2::xxh3_128 hash;
+  hash.update(all.data(), all.size());
   return to_string(hash.result());
 }
 

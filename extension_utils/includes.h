@@ -11,7 +11,6 @@ struct Includes {
 
   std::filesystem::path installation() const { return opwright.parent_path(); }
   std::filesystem::path main_header() const { return opwright / "opwright" / "extension.h"; }
-  std::filesystem::path paddle_header() const { return opwright / "paddle" / "extension.h"; }
   std::filesystem::path cuda_boundary() const { return opwright / "opwright/cuda/boundary.h"; }
   std::filesystem::path simulator() const { return opwright / "simulator"; }
   std::filesystem::path version_script() const { return opwright / "opwright" / "exports.map"; }

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "extension_utils/build_error.h"
+#include "extension_utils/process.h"
 #include "extension_utils/tool_inputs.h"
 #include "extension_utils/undefined_functions.h"
 #include "extension_utils/words.h"
@@ -35,10 +37,22 @@ void mend_undefined(Workshop& shop, const Paths& objects, const fs::path& output
   relink({"-fPIC", source}, exports);
 }
 
+// gold takes a third of the time that GNU ld needs to read libstdc++'s symbols, which is most of a
+// small link. It is the less well kept, so the default linker has the last word on any complaint.
+std::optional<ToolOutput> link_with_gold(Workshop& shop, Words command) try {
+  if (!shop.commands.has_plain_link() || find_program("ld.gold").empty()) return std::nullopt;
+  command.emplace_back("-fuse-ld=gold");
+  ToolOutput printed = shop.execute("linking " + shop.options.name, command);
+  return printed.err.empty() ? std::optional(std::move(printed)) : std::nullopt;
+} catch (const BuildError&) {
+  return std::nullopt;
+}
+
 Dependencies link(Workshop& shop, const Paths& objects, const fs::path& output) {
   Words command = shop.commands.link(objects);
   append(command, {"-Wl,--trace", "-o", output});
-  const ToolOutput printed = shop.execute("linking " + shop.options.name, command);
+  const std::optional<ToolOutput> quick = link_with_gold(shop, command);
+  const ToolOutput printed = quick ? *quick : shop.execute("linking " + shop.options.name, command);
   shop.note_warnings(printed.err);
   mend_undefined(shop, objects, output);
   Dependencies inputs = link_inputs(printed.out, shop.commands.library_search_path());

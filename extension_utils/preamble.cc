@@ -1,6 +1,7 @@
 #include "extension_utils/preamble.h"
 
 #include <algorithm>
+#include <optional>
 #include <set>
 
 #include "extension_utils/files.h"
@@ -41,11 +42,12 @@ std::string_view take_line(std::string_view& text) {
   }
 }
 
-enum class Found : uint8_t { kPaddleHeader, kNothing, kSomethingElse };
+// A main header's name, an empty one for anything else that matters, or none if nothing does.
+using Found = std::optional<std::string>;
 
 Found scan(const fs::path& file, const Words& folders, std::set<fs::path>& seen) {
-  if (!seen.insert(file).second) return Found::kNothing;
-  if (seen.size() > kMaxFiles) return Found::kSomethingElse;
+  if (!seen.insert(file).second) return std::nullopt;
+  if (seen.size() > kMaxFiles) return "";
   const std::string bytes = read_file(file).value_or("");
   std::string_view text = bytes;
   if (text.starts_with("\xef\xbb\xbf")) text.remove_prefix(3);
@@ -55,39 +57,37 @@ Found scan(const fs::path& file, const Words& folders, std::set<fs::path>& seen)
   };
   for (std::string_view line; !(line = take_line(text)).empty();) {
     const Words words = words_of(line);
-    if (words.size() < 2) return Found::kSomethingElse;
+    if (words.size() < 2) return "";
     if (words[0] == "pragma" && words[1] == "once") continue;
     if (words[0] == "ifndef" && words[1].find("_H") != std::string::npos &&
         words_of(take_line(text)) == Words{"define", words[1]}) {
       continue;
     }
-    if (words[0] != "include") return Found::kSomethingElse;
+    if (words[0] != "include") return "";
 
-    const bool is_paddle = words[1] == "paddle/extension.h";  // for which our folder comes first
-    Words places = is_paddle ? Words() : folders;
+    const bool is_main = words[1] == "paddle/extension.h" || words[1] == "opwright/extension.h";
+    Words places = is_main ? Words() : folders;  // Our folder comes first.
     if (line.find('"') < line.find('<')) places.insert(places.begin(), file.parent_path());
     const auto place = std::ranges::find_if(places, [&](const fs::path& folder) {
       std::error_code ignored;
       return fs::exists(folder / words[1], ignored);
     });
     if (place != places.end()) {
-      if (const Found found = scan(fs::path(*place) / words[1], folders, seen);
-          found != Found::kNothing)
-        return found;
-    } else if (is_paddle) {
-      return Found::kPaddleHeader;
+      if (Found found = scan(fs::path(*place) / words[1], folders, seen)) return found;
+    } else if (is_main) {
+      return words[1];
     } else if (line.find_first_of("<\"") == std::string_view::npos || !is_system_header(words[1])) {
-      return Found::kSomethingElse;
+      return "";
     }
   }
-  return Found::kNothing;
+  return std::nullopt;
 }
 
 }  // namespace
 
-bool starts_with_paddle_header(const fs::path& source, const Words& folders) {
+std::string leading_main_header(const fs::path& source, const Words& folders) {
   std::set<fs::path> seen;
-  return scan(source, folders, seen) == Found::kPaddleHeader;
+  return scan(source, folders, seen).value_or("");
 }
 
 }  // namespace opwright::extension_utils

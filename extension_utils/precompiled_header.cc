@@ -22,7 +22,7 @@ namespace {
 
 namespace fs = std::filesystem;
 
-// Each takes about 80 MB.
+// One takes 16 MB, or 80 MB with Paddle's names.
 constexpr size_t kMaxKept = 4;
 constexpr int kLowestPriority = 19;
 
@@ -42,7 +42,7 @@ Step PrecompiledHeader::step() const {
   step.identity = {recipe_.identity, recipe_.header};
   step.upstream = {recipe_.compiler_report.filename()};
   step.folder = "precompiled";
-  step.stem = "paddle";
+  step.stem = recipe_.header.parent_path().filename();
   step.extension = ".gch";
   return step;
 }
@@ -64,7 +64,7 @@ std::optional<Dependencies> PrecompiledHeader::use(
   std::error_code ignored;
   // GCC takes the .gch in place of the header, and the header itself if it cannot.
   const fs::path prelude = scratch / "prelude.h";
-  write_file(prelude, "#include <paddle/extension.h>\n");
+  write_file(prelude, "#include <" + step().stem + "/extension.h>\n");
   fs::create_symlink(made->path, scratch / "prelude.h.gch", ignored);
   try {
     Dependencies inputs = compile({"-include", prelude});

@@ -1,5 +1,5 @@
-// <paddle/extension.h> takes most of a small op's build, and three times as long to precompile. So
-// that is done once for each set of flags, by a process that no load waits for.
+// The main header takes half or more of a small op's build, and three times as long to precompile.
+// So that is done once for each set of flags, by a process that no load waits for.
 #pragma once
 
 #include "extension_utils/cache.h"

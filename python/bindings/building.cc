@@ -60,9 +60,7 @@ py::dict measure_cache(const fs::path& root) {
 
 py::str spell(const fs::path& path) { return owned(PyUnicode_DecodeFSDefault(path.c_str())); }
 
-std::function<void()> signal_check() {
-  return gettid() == getpid() ? check_signals : nullptr;
-}
+std::function<void()> signal_check() { return gettid() == getpid() ? check_signals : nullptr; }
 
 sdk::BuildOptions build_options_from(const py::dict& settings) {
   sdk::BuildOptions options;

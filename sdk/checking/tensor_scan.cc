@@ -2,8 +2,7 @@
 
 #include <opwright/parallel.h>
 
-#include <cfenv>
-
+#include "sdk/core/default_arithmetic.h"
 #include "sdk/core/runtime.h"
 #include "sdk/core/tile_buffer.h"
 
@@ -14,21 +13,6 @@ constexpr int64_t kTilesPerChunk = 8;
 constexpr int64_t kMaxChunks = 128;
 
 enum Operand : uint8_t { kActual, kExpected, kPosition };
-
-// Another library may have set the thread to flush subnormals, which would hide differences.
-class DefaultRounding {
- public:
-  DefaultRounding() {
-    std::fegetenv(&saved_);
-    std::fesetenv(FE_DFL_ENV);
-  }
-  DefaultRounding(const DefaultRounding&) = delete;
-  DefaultRounding& operator=(const DefaultRounding&) = delete;
-  ~DefaultRounding() { std::fesetenv(&saved_); }
-
- private:
-  std::fenv_t saved_;
-};
 
 // What a run of tiles showed. The worst errors are located later, so here they name only a tile.
 struct Tally {
@@ -220,7 +204,7 @@ class Pass {
 }  // namespace
 
 TensorScan scan_tensors(const Tensor& actual, const Tensor& expected, const Tolerance& tolerance) {
-  const DefaultRounding rounding;
+  const DefaultArithmetic with_subnormals;
   return Pass(actual, expected, tolerance).run();
 }
 

@@ -1,10 +1,10 @@
 #include "sdk/exchange/xla.h"
 
 #include <algorithm>
-#include <cfenv>
 #include <mutex>
 #include <unordered_map>
 
+#include "sdk/core/default_arithmetic.h"
 #include "sdk/core/errors.h"
 #include "sdk/core/fork_safe_mutex.h"
 #include "sdk/core/gpu.h"
@@ -43,21 +43,6 @@ const XlaCall& call_named_in(const xla::Attrs& attrs) {
   fail(OW_ERROR_RUNTIME,
        "this program calls an op that was traced in another process; trace it here");
 }
-
-// XLA flushes subnormals on its threads, which would change a kernel's bits.
-class DefaultArithmetic {
- public:
-  DefaultArithmetic() {
-    fegetmode(&before_);
-    fesetmode(FE_DFL_MODE);
-  }
-  DefaultArithmetic(const DefaultArithmetic&) = delete;
-  DefaultArithmetic& operator=(const DefaultArithmetic&) = delete;
-  ~DefaultArithmetic() { fesetmode(&before_); }
-
- private:
-  femode_t before_{};
-};
 
 Tensor tensor_at(const xla::Buffers& buffers, int position, bool read_only) {
   if (position >= buffers.size) fail(OW_ERROR_RUNTIME, "XLA gives too few buffers");

@@ -136,12 +136,18 @@ def test_each_built_in_is_listed_with_its_parameters():
 def test_each_option_of_a_command_is_listed(command, capsys):
     with pytest.raises(SystemExit):
         main([command, "--help"])
-    options = set(re.findall(r"^  (?:-\w\b.*?, )?(--[\w-]+)", capsys.readouterr().out, re.MULTILINE))
-    section = (ROOT / "docs/cli.md").read_text().split(f"## `opwright {command}`")[1].split("\n## ")[0]
+    options = set(
+        re.findall(r"^  (?:-\w\b.*?, )?(--[\w-]+)", capsys.readouterr().out, re.MULTILINE)
+    )
+    section = (
+        (ROOT / "docs/cli.md").read_text().split(f"## `opwright {command}`")[1].split("\n## ")[0]
+    )
     assert options - set(re.findall(r"--[\w-]+", section)) == {"--help"}
 
 
-@pytest.mark.parametrize("page", [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))], ids=lambda p: p.name)
+@pytest.mark.parametrize(
+    "page", [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))], ids=lambda p: p.name
+)
 def test_each_link_leads_somewhere(page):
     prose = re.sub(r"```.*?```|`[^`\n]*`(?!\])", "", page.read_text(), flags=re.DOTALL)
     for path, anchor in re.findall(r"\]\(([^)#:]*)(?:#([^)]*))?\)", prose):
@@ -153,7 +159,9 @@ def test_each_link_leads_somewhere(page):
 
 
 def test_includes_point_the_way_that_the_table_of_layers_says():
-    rows = re.findall(r"^\| `(\S+/)` \|.*\|(.*)\|$", (ROOT / "docs/architecture.md").read_text(), re.MULTILINE)
+    rows = re.findall(
+        r"^\| `(\S+/)` \|.*\|(.*)\|$", (ROOT / "docs/architecture.md").read_text(), re.MULTILINE
+    )
     assert len(rows) > 10
     for folder, others in rows:
         allowed = (folder, *re.findall(r"`(.*?)`", others))

@@ -1,6 +1,5 @@
 """The training examples, memory over many calls, and the layouts that we declare for ourselves."""
 
-import re
 import subprocess
 import sys
 from pathlib import Path

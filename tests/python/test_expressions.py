@@ -302,6 +302,7 @@ def test_a_dtype_that_an_operator_cannot_take_is_declined_with_its_place():
         (("../x", "x", "x"), {}, "cannot name a kernel"),
         (("k", ["x y"], "x"), {}, "cannot name an input"),
         (("k", "x, x", "x"), {}, "'x' is given twice"),
+        (("k", "x, true", "x"), {}, "'true' is a constant"),
         (("k", [], "1"), {}, "1 to 15 inputs"),
         (("k", "x", "x"), {"attrs": "s: std::string"}, "of bool, int, int64_t, float or double"),
         (("k", "x, y", "x"), {"shapes": [(2,)]}, "a shape for each"),

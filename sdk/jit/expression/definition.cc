@@ -78,6 +78,7 @@ Definition::Definition(Expression given) : Expression(std::move(given)) {
     if (attrs.size() > kMaxAttrs) fail(OW_ERROR_VALUE, "there may be up to ", kMaxAttrs, " attrs");
     std::set<std::string> names;
     const auto claim = [&](const std::string& each) {
+      if (each == "true" || each == "false") fail(OW_ERROR_VALUE, "'", each, "' is a constant");
       if (!names.insert(each).second) fail(OW_ERROR_VALUE, "the name '", each, "' is given twice");
     };
     for (const std::string& input : inputs) require_identifier(input, "an input"), claim(input);
