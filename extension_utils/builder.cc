@@ -33,7 +33,7 @@ void list_own_files(const Workshop& shop, BuildResult& result) {
       };
       if (std::ranges::any_of(others, holds_it)) continue;
       if (input.names.empty()) result.own_files.emplace(input.path, input.digest);
-      for (const std::string& name : input.names)
+      for (const std::string& name : split(input.names, "/"))
         result.own_lookups.insert(input.path + "/" + name);
     }
   }

@@ -21,7 +21,7 @@ constexpr int kMaxAttempts = 4;
 // A manifest and its blocks, roughly.
 constexpr int64_t kBytesBesideAResult = 64 << 10;
 
-using DependencyMap = std::map<std::pair<std::string, Words>, Dependency>;
+using DependencyMap = std::map<std::pair<std::string, std::string>, Dependency>;
 
 DependencyMap unique_and_sorted(Dependencies dependencies, const Paths& more_files) {
   for (const fs::path& file : more_files) dependencies.push_back({file});
@@ -77,13 +77,11 @@ fs::path Cache::manifest_anywhere(const Step& step) const {
 }
 
 Artifact Cache::artifact_for(const Step& step, const Dependencies& dependencies) const {
-  Words parts{digest_of(step.identity), digest_of(step.upstream)};
-  parts.reserve(2 + 2 * dependencies.size());
-  for (const Dependency& dependency : dependencies) {
-    parts.push_back(step.movable.hide(dependency.path));
-    parts.push_back(dependency.digest);
-  }
-  const Digest key = digest_of(parts);
+  DigestParts parts;
+  parts.add(digest_of(step.identity)).add(digest_of(step.upstream));
+  for (const Dependency& dependency : dependencies)
+    parts.add(step.movable.hide(dependency.path)).add(dependency.digest);
+  const Digest key = parts.digest();
   return {key, directory_ / step.folder / (step.stem + "-" + key + step.extension)};
 }
 
@@ -95,8 +93,9 @@ void Cache::write_manifest(const fs::path& manifest, const Step& step, Dependenc
   publish_text(manifest, serialize(dependencies));
 }
 
-std::optional<Artifact> Cache::follow(const fs::path& manifest, const Step& step,
+std::optional<Artifact> Cache::follow(Place place, const Step& step,
                                       Dependencies& dependencies, KnownStamps* known) const {
+  const fs::path manifest = place == kHere ? manifest_here(step) : manifest_anywhere(step);
   Dependencies listed = deserialize(read_file(manifest).value_or(""));
   if (listed.empty()) return std::nullopt;
   const Stamp recorded = listed.back().stamp;
@@ -104,7 +103,7 @@ std::optional<Artifact> Cache::follow(const fs::path& manifest, const Step& step
   dependencies = std::move(listed);
   bool outdated = false;
   for (Dependency& dependency : dependencies) {
-    if (!step.movable.folders().empty()) dependency.path = step.movable.reveal(dependency.path);
+    dependency.path = step.movable.reveal(std::move(dependency.path));
     outdated |= known != nullptr ? known->refresh(dependency) : dependency.refresh();
   }
   Artifact artifact = artifact_for(step, dependencies);
@@ -113,18 +112,17 @@ std::optional<Artifact> Cache::follow(const fs::path& manifest, const Step& step
   if (!artifact.hold) return std::nullopt;
   mark_used(artifact.path);
   mark_used(manifest);
-  if (const fs::path here = manifest_here(step);
-      outdated || checked != recorded || manifest != here)
-    if_possible([&] { write_manifest(here, step, dependencies, checked); });
+  if (outdated || checked != recorded || place == kAnywhere)
+    if_possible([&] { write_manifest(manifest_here(step), step, dependencies, checked); });
   artifact.dependencies = std::move(dependencies);
   return artifact;
 }
 
 std::optional<Artifact> Cache::look_up(const Step& step, Dependencies& read_last,
                                        KnownStamps* known) const {
-  std::optional<Artifact> artifact = follow(manifest_here(step), step, read_last, known);
+  std::optional<Artifact> artifact = follow(kHere, step, read_last, known);
   if (artifact || step.movable.folders().empty()) return artifact;
-  return follow(manifest_anywhere(step), step, read_last, known);
+  return follow(kAnywhere, step, read_last, known);
 }
 
 std::optional<Artifact> Cache::find(const Step& step, KnownStamps* known) const {

@@ -57,11 +57,13 @@ class Cache {
   Artifact store(const std::map<std::string, std::string>& files) const;
 
  private:
+  enum Place : uint8_t { kHere, kAnywhere };
+
   std::filesystem::path manifest_here(const Step& step) const;
   std::filesystem::path manifest_anywhere(const Step& step) const;
   std::optional<Artifact> look_up(const Step& step, Dependencies& read_last,
                                   KnownStamps* known = nullptr) const;
-  std::optional<Artifact> follow(const std::filesystem::path& manifest, const Step& step,
+  std::optional<Artifact> follow(Place place, const Step& step,
                                  Dependencies& dependencies, KnownStamps* known) const;
   Artifact artifact_for(const Step& step, const Dependencies& dependencies) const;
   void write_manifest(const std::filesystem::path& manifest, const Step& step,

@@ -20,10 +20,10 @@ Time change_time(const struct stat& status) {
   return nanoseconds(status.st_ctim) + (status.st_ctim.tv_nsec == 0 ? kCoarsestTick : 0);
 }
 
-Digest digest_of_presence(const std::string& folder, const Words& names, Time& changed_at) {
+Digest digest_of_presence(const std::string& folder, const std::string& names, Time& changed_at) {
   std::error_code ignored;
   Words present;
-  for (const std::string& name : names) {
+  for (const std::string& name : split(names, "/")) {
     struct stat status{};
     if (stat((std::filesystem::path(folder) / name).c_str(), &status) != 0) continue;
     present.push_back(name == "." ? std::filesystem::canonical(folder, ignored).native() : name);
@@ -81,7 +81,7 @@ std::string serialize(const Dependencies& dependencies) {
   std::string text;
   for (const Dependency& dependency : dependencies) {
     (text += dependency.path) += '\0';
-    for (const std::string& name : dependency.names) (text += name) += '/';
+    text += dependency.names;
     ((text += '\0') += dependency.digest) += '\0';
     text.append(reinterpret_cast<const char*>(&dependency.stamp), sizeof dependency.stamp);
     text.append(reinterpret_cast<const char*>(&dependency.changed_at),
@@ -97,10 +97,11 @@ Dependencies deserialize(std::string_view text) {
     return field;
   };
   Dependencies dependencies;
+  dependencies.reserve(text.size() / (2 * kNumberBytes));
   while (!text.empty()) {
     Dependency& dependency = dependencies.emplace_back();
     dependency.path = take_field();
-    dependency.names = split(take_field(), "/");
+    dependency.names = take_field();
     dependency.digest = take_field();
     if (text.size() < kNumberBytes) return {};
     std::memcpy(&dependency.stamp, text.data(), sizeof dependency.stamp);

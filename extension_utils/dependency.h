@@ -27,7 +27,7 @@ Stamp stamp_of(const struct stat& status);
 // really is.
 struct Dependency {
   std::string path;
-  Words names = {};
+  std::string names = {};  // each followed by a slash
   Digest digest = {};
   Stamp stamp = {};  // when the digest was taken
   // The latest moment at which the content may have last changed.

@@ -9,15 +9,22 @@
 
 namespace opwright::extension_utils {
 
-Digest digest_of(std::span<const std::string> parts) {
-  std::string all;  // The hash is several times as fast on one long piece.
-  for (const std::string& part : parts) {
-    const uint64_t size = part.size();
-    all.append(reinterpret_cast<const char*>(&size), sizeof size) += part;
-  }
+DigestParts& DigestParts::add(std::string_view part) {
+  const uint64_t size = part.size();
+  bytes_.append(reinterpret_cast<const char*>(&size), sizeof size) += part;
+  return *this;
+}
+
+Digest DigestParts::digest() const {
   boost::hash2::xxh3_128 hash;
-  hash.update(all.data(), all.size());
+  hash.update(bytes_.data(), bytes_.size());
   return to_string(hash.result());
+}
+
+Digest digest_of(std::span<const std::string> parts) {
+  DigestParts all;
+  for (const std::string& part : parts) all.add(part);
+  return all.digest();
 }
 
 std::optional<Digest> digest_of_file(const std::filesystem::path& path) {
@@ -32,9 +39,9 @@ std::optional<Digest> digest_of_file(int descriptor, size_t bytes) {
     const ssize_t count =
         TEMP_FAILURE_RETRY(read(descriptor, buffer, std::min(bytes, sizeof buffer)));
     if (count < 0) return std::nullopt;
-    if (count == 0) return to_string(hash.result());
     hash.update(buffer, count);
     bytes -= count;
+    if (count == 0 || bytes == 0) return to_string(hash.result());
   }
 }
 

@@ -52,12 +52,13 @@ std::string MovableFolders::hide(const std::string& path) const {
   return path;
 }
 
-std::string MovableFolders::reveal(const std::string& hidden) const {
+std::string MovableFolders::reveal(std::string hidden) const {
   if (!hidden.starts_with(kMark)) return hidden;
   size_t number = folders_.size();
   const char* const rest =
       std::from_chars(hidden.data() + 1, hidden.data() + hidden.size(), number).ptr;
-  return number < folders_.size() ? folders_[number] + rest : hidden;
+  if (number < folders_.size()) hidden.replace(0, rest - hidden.data(), folders_[number]);
+  return hidden;
 }
 
 Words MovableFolders::mentioned_in(const Words& words) const {

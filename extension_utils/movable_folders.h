@@ -22,7 +22,7 @@ class MovableFolders {
   const Words& folders() const { return folders_; }
 
   std::string hide(const std::string& path) const;
-  std::string reveal(const std::string& hidden) const;
+  std::string reveal(std::string hidden) const;
   // Those that `words` still mention, as a macro's value may. They belong in the key.
   Words mentioned_in(const Words& words) const;
   // The flags that make __FILE__ start from these folders.

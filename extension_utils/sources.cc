@@ -1,5 +1,6 @@
 #include "extension_utils/sources.h"
 
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -54,12 +55,14 @@ void require_file(const fs::path& path, const std::string& role) {
 std::vector<Source> collect_sources(const BuildOptions& options, const Cache& cache) {
   check_name(options.name);
   std::vector<Source> sources;
-  std::set<fs::path> seen;
+  std::set<std::pair<dev_t, ino_t>> seen;
   for (const fs::path& given : options.sources) {
     const fs::path path = given.empty() ? given : fs::absolute(given);
     require_file(path, "source");
     const std::optional<Language> language = language_of(path);
-    if (language && seen.insert(fs::canonical(path)).second) sources.push_back({path, *language});
+    struct stat status{};
+    stat(path.c_str(), &status);
+    if (language && seen.emplace(status.st_dev, status.st_ino).second) sources.push_back({path, *language});
   }
   for (const InlineSource& source : options.inline_sources) {
     const std::string name = options.name + (source.is_cuda ? ".cu" : ".cc");

@@ -71,7 +71,8 @@ class Watches {
 
   void append_to(Dependencies& dependencies) const {
     for (const auto& [folder, names] : names_in_) {
-      dependencies.push_back({folder, {names.begin(), names.end()}});
+      Dependency& watch = dependencies.emplace_back(Dependency{folder});
+      for (const std::string& name : names) (watch.names += name) += '/';
     }
   }
 

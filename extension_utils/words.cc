@@ -43,7 +43,9 @@ Words split(std::string_view text, std::string_view separators) {
   for (size_t end = 0;;) {
     const size_t begin = text.find_first_not_of(separators, end);
     if (begin == std::string_view::npos) return parts;
-    end = text.find_first_of(separators, begin);
+    // find_first_of() would make a call for each character.
+    end = separators.size() == 1 ? text.find(separators[0], begin)
+                                 : text.find_first_of(separators, begin);
     parts.emplace_back(text.substr(begin, end - begin));
   }
 }

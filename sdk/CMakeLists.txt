@@ -15,6 +15,10 @@ target_compile_options(opwright PRIVATE -fno-semantic-interposition -fno-plt)
 target_link_options(opwright PRIVATE LINKER:-Bsymbolic-functions LINKER:-z,nodelete)
 set_target_properties(opwright PROPERTIES VISIBILITY_INLINES_HIDDEN ON INSTALL_RPATH "$ORIGIN")
 
+# Their loops run over a few axes, where vectors and unrolling cost more than they save.
+set_source_files_properties(core/tensor_impl.cc core/call.cc PROPERTIES COMPILE_OPTIONS -fno-tree-vectorize
+                            SKIP_PRECOMPILE_HEADERS ON)
+
 # No program waits on these.
 file(GLOB cold_sources CONFIGURE_DEPENDS diagnosis/*.cc jit/*.cc)
 set_source_files_properties(${cold_sources} PROPERTIES COMPILE_OPTIONS $<$<CONFIG:Release>:-O1>

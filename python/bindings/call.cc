@@ -19,9 +19,6 @@
 namespace opwright::python {
 namespace {
 
-// Up to this many input elements, an elementwise op is over before another thread could wake.
-constexpr int64_t kFewElements = 512;
-
 // A functional call is an adapter's. It writes to no array, gives no view, and knows nothing of
 // gradients.
 enum class Kind : uint8_t { kPlain, kFunctional };
@@ -97,19 +94,13 @@ class Call {
 
   sdk::Values call() {
     const sdk::Values* const out = bound_.out().is_none() ? nullptr : &destinations_;
-    return may_keep_gil() ? self_.op->call(arguments_, out) : call_without_gil(out);
+    // On a GPU, a loop may have to be compiled.
+    return on_gpu_ == nullptr && may_keep_gil(schema_, elements_) ? self_.op->call(arguments_, out) : call_without_gil(*self_.op, arguments_, out);
   }
 
   [[gnu::noinline]] py::object hand_over() const {
     return framework_->adapter.attr("call")(py::handle(const_cast<PyObject*>(&self_.base)),
                                             *bound_.for_adapter());
-  }
-
-  // A user's kernel may run long on any input, so it keeps the GIL only if nobody else could use
-  // it. On a GPU, a loop may have to be compiled.
-  bool may_keep_gil() const {
-    return elements_ <= kManyElements && on_gpu_ == nullptr &&
-           ((schema_.elementwise && elements_ <= kFewElements) || !has_other_threads());
   }
 
   OW_COLD void check_stood_in() const {
@@ -129,12 +120,6 @@ class Call {
     if (!schema_.keeps_no_tensors && !all_given && (framework_ == nullptr || framework_->is_own))
       sdk::copy_tensors_held_elsewhere(outputs, {&arguments_, &destinations_});
     return pack_outputs(outputs.size(), [&](size_t i) { return convert_output(i, outputs[i]); });
-  }
-
-  [[gnu::noinline]] sdk::Values call_without_gil(const sdk::Values* out) {
-    sdk::Values outputs;
-    without_gil([&] { outputs = self_.op->call(arguments_, out); });
-    return outputs;
   }
 
   void push_array(sdk::Values& values, py::handle object, const Subject& subject, bool written) {
@@ -243,7 +228,7 @@ class Call {
     Tensor& tensor = detail::tensor_in(value);
     if (framework_ != nullptr)
       return framework_array_from(std::move(tensor), *framework_, kind_ == Kind::kPlain);
-    return tensor.is_gpu() ? tensor_object_from(std::move(tensor)) : array_from(std::move(tensor));
+    return own_array_from(std::move(tensor));
   }
 
   py::object arrays_for(OwValue& value) const {
@@ -311,6 +296,12 @@ PyMethodDef functions[] = {
     {}};
 
 }  // namespace
+
+sdk::Values call_without_gil(const sdk::Op& op, sdk::Values& arguments, const sdk::Values* out) {
+  sdk::Values outputs;
+  without_gil([&] { outputs = op.call(arguments, out); });
+  return outputs;
+}
 
 void bind_calls(py::module_& module) {
   if (PyModule_AddFunctions(module.ptr(), functions) != 0) throw py::error_already_set();

@@ -74,6 +74,7 @@ void declare(const py::object& object, const std::vector<std::string>& written,
   OpObject& self = op_object(object.ptr());
   // Never freed, like the op before it: a call or a schema may still refer to either.
   if (!written.empty()) self.op = new sdk::Op(self.op->with_written(written));
+  self.vectorcall = vectorcall_for(self.op->schema());
   if (self.declared == nullptr) self.declared = py::dict().release().ptr();
   py::handle(self.declared).attr("update")(facts);
 }
@@ -141,7 +142,7 @@ py::object make_op_object(const sdk::Op& op) {
   }
   py::object object = owned(PyType_GenericAlloc(op_type, 0));
   OpObject& self = op_object(object.ptr());
-  self.vectorcall = call_op;
+  self.vectorcall = vectorcall_for(schema);
   self.op = &op;
   self.keywords = keywords.release().ptr();
   if (op.grad() != nullptr) self.grad = make_op_object(*op.grad()).release().ptr();

@@ -1,7 +1,7 @@
 // opwright.Tensor: a tensor on any device, for callers with no framework, and for from_dlpack().
 #pragma once
 
-#include "python/bindings/numpy_api.h"
+#include "python/bindings/arrays.h"
 #include "sdk/core/gpu.h"
 #include "sdk/exchange/dlpack.h"
 
@@ -27,6 +27,10 @@ py::object capsule_of(Exported* exported) {
 }
 
 py::object tensor_object_from(Tensor tensor, sdk::Stream stream = nullptr);
+// For a caller with no framework: a NumPy array, unless it is on a GPU.
+inline py::object own_array_from(Tensor tensor) {
+  return tensor.is_gpu() ? tensor_object_from(std::move(tensor)) : array_from(std::move(tensor));
+}
 // A header of its own, since a kernel may change the one that it is given.
 Tensor tensor_in_object(py::handle object);
 

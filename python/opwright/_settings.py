@@ -37,7 +37,7 @@ def settings_for(
 ) -> Settings:
     if not isinstance(name, str):
         raise TypeError(f"name must be the module's name, not {type(name).__name__}")
-    if not isinstance(extra_compile_args, Mapping):
+    if extra_compile_args is None or not isinstance(extra_compile_args, Mapping):
         both = flags_of(extra_compile_args, "extra_compile_args")
         by_compiler = {"cxx": both, "nvcc": both}
     else:
@@ -79,7 +79,9 @@ def _inline(text: object, argument: str) -> list[tuple[bytes, bool]]:
 
 
 def _paths(given: Paths | Iterable[bytes], argument: str) -> list[bytes]:
-    items = [given] if isinstance(given, str | os.PathLike) else given or []
+    if given is None:
+        return []
+    items = [given] if isinstance(given, str) or hasattr(given, "__fspath__") else given or []
     try:
         encoded = [os.fsencode(item) for item in items]
     except TypeError as error:

@@ -24,7 +24,7 @@ struct Context : OwContext {
 
 extern constinit thread_local const Context* this_thread_context;
 
-inline const Context& current_context() noexcept { return *this_thread_context; }
+inline const Context& current_context() noexcept { return *looked_up_once(this_thread_context); }
 
 // Makes `context` current on this thread for as long as it lives.
 class ContextScope {

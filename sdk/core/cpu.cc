@@ -64,15 +64,17 @@ constexpr Feature kFeatures[] = {
 std::array<uint64_t, kWords> read_words() {
   const auto cpuid = [](unsigned leaf, unsigned subleaf) {
     std::array<unsigned, 4> r{};
-    __get_cpuid_count(leaf, subleaf, r.data(), &r[1], &r[2], &r[3]);
+    __cpuid_count(leaf, subleaf, r[0], r[1], r[2], r[3]);
     return r;
   };
+  // A virtual machine takes microseconds over each question, so the highest leaf is asked for once.
+  const bool has_more = cpuid(0, 0)[0] >= 7;
   const auto basic = cpuid(1, 0);
-  const auto more = cpuid(7, 0);
+  const auto more = has_more ? cpuid(7, 0) : std::array<unsigned, 4>{};
   unsigned saved_state = 0;
   if ((basic[2] & bit_OSXSAVE) != 0) __asm__("xgetbv" : "=a"(saved_state) : "c"(0) : "edx");
   return {basic[0],   basic[2], basic[3],       more[1],
-          more[2],    more[3],  cpuid(7, 1)[0], cpuid(0x80000001, 0)[2],
+          more[2],    more[3],  has_more ? cpuid(7, 1)[0] : 0, cpuid(0x80000001, 0)[2],
           saved_state};
 }
 

@@ -16,8 +16,8 @@ constexpr int kMachine = EM_AARCH64;
 }  // namespace
 
 ElfFile::ElfFile(std::filesystem::path path)
-    : path_(std::move(path)), stream_(path_, std::ios::binary) {
-  if (!stream_) refuse(std::strerror(errno));
+    : path_(std::move(path)), file_(std::fopen(path_.c_str(), "rbe"), std::fclose) {
+  if (!file_) refuse(std::strerror(errno));
   std::error_code error;
   size_ = std::filesystem::file_size(path_, error);
   if (error) refuse(error.message());
@@ -34,8 +34,9 @@ void ElfFile::refuse(const std::string& reason) const {
 std::string ElfFile::read(uint64_t offset, uint64_t bytes) {
   if (!holds(offset, bytes)) refuse("the file is truncated");
   std::string data(bytes, '\0');
-  stream_.seekg(static_cast<std::streamoff>(offset));
-  if (!stream_.read(data.data(), static_cast<std::streamsize>(bytes))) refuse("reading it failed");
+  if (std::fseek(file_.get(), static_cast<int64_t>(offset), SEEK_SET) != 0 ||
+      std::fread(data.data(), 1, bytes, file_.get()) != bytes)
+    refuse("reading it failed");
   return data;
 }
 

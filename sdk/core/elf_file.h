@@ -3,8 +3,9 @@
 
 #include <elf.h>
 
+#include <cstdio>
 #include <filesystem>
-#include <fstream>
+#include <memory>
 #include <string>
 #include <vector>
 
@@ -34,7 +35,7 @@ class ElfFile {
 
  private:
   std::filesystem::path path_;
-  std::ifstream stream_;
+  std::unique_ptr<std::FILE, int (*)(std::FILE*)> file_;
   uint64_t size_ = 0;
   Elf64_Ehdr header_{};
 };

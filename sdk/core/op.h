@@ -20,6 +20,8 @@ class Op {
      const Op* forward, const Op* root);
 
   const Schema& schema() const { return schema_; }
+  size_t num_inputs() const { return num_inputs_; }
+  size_t num_parameters() const { return num_parameters_; }
   // Null if none is registered.
   const Op* grad() const { return grad_.get(); }
   const BoundFunction& infer_shape() const { return infer_shape_; }

@@ -178,10 +178,14 @@ Tensor wrap_memory(const ForeignMemory& memory) {
   const int64_t count = checked_count(memory.shape, memory.dtype);
   if (first == nullptr && count != 0) fail(OW_ERROR_VALUE, "a tensor's memory cannot be null");
   auto tensor = std::make_unique<TensorImpl>(memory.dtype, memory.place);
-  tensor->set_layout(memory.shape, count, memory.strides);
-  const Extent extent = (tensor->flags & OW_TENSOR_CONTIGUOUS) != 0
-                            ? Extent{0, count * size_of(memory.dtype)}
-                            : extent_of(memory.shape, memory.strides, memory.dtype);
+  Extent extent{0, count * size_of(memory.dtype)};
+  if (memory.strides == nullptr) {
+    tensor->set_layout(memory.shape, count, nullptr);  // A loop of its own, for the usual case.
+  } else {
+    tensor->set_layout(memory.shape, count, memory.strides);
+    if ((tensor->flags & OW_TENSOR_CONTIGUOUS) == 0)
+      extent = extent_of(memory.shape, memory.strides, memory.dtype);
+  }
   tensor->data = count != 0 || memory.within != nullptr ? first : no_elements;
   if (memory.within == nullptr) {
     storage->begin = static_cast<std::byte*>(tensor->data) + extent.low;
