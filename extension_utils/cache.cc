@@ -93,8 +93,8 @@ void Cache::write_manifest(const fs::path& manifest, const Step& step, Dependenc
   publish_text(manifest, serialize(dependencies));
 }
 
-std::optional<Artifact> Cache::follow(Place place, const Step& step,
-                                      Dependencies& dependencies, KnownStamps* known) const {
+std::optional<Artifact> Cache::follow(Place place, const Step& step, Dependencies& dependencies,
+                                      KnownStamps* known) const {
   const fs::path manifest = place == kHere ? manifest_here(step) : manifest_anywhere(step);
   Dependencies listed = deserialize(read_file(manifest).value_or(""));
   if (listed.empty()) return std::nullopt;

@@ -63,8 +63,8 @@ class Cache {
   std::filesystem::path manifest_anywhere(const Step& step) const;
   std::optional<Artifact> look_up(const Step& step, Dependencies& read_last,
                                   KnownStamps* known = nullptr) const;
-  std::optional<Artifact> follow(Place place, const Step& step,
-                                 Dependencies& dependencies, KnownStamps* known) const;
+  std::optional<Artifact> follow(Place place, const Step& step, Dependencies& dependencies,
+                                 KnownStamps* known) const;
   Artifact artifact_for(const Step& step, const Dependencies& dependencies) const;
   void write_manifest(const std::filesystem::path& manifest, const Step& step,
                       Dependencies dependencies, const Stamp& result) const;

@@ -104,7 +104,8 @@ fs::path find_program(const std::string& name) {
   const Words folders =
       name.find('/') != std::string::npos ? Words{""} : split(environment("PATH"), ":");
   for (const std::string& folder : folders) {
-    const std::string candidate = folder.empty() ? name : std::string(folder).append("/").append(name);
+    const std::string candidate =
+        folder.empty() ? name : std::string(folder).append("/").append(name);
     if (access(candidate.c_str(), X_OK) == 0 && !fs::is_directory(candidate)) {
       return fs::absolute(fs::path(folder) / name);
     }

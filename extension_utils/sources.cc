@@ -62,7 +62,8 @@ std::vector<Source> collect_sources(const BuildOptions& options, const Cache& ca
     const std::optional<Language> language = language_of(path);
     struct stat status{};
     stat(path.c_str(), &status);
-    if (language && seen.emplace(status.st_dev, status.st_ino).second) sources.push_back({path, *language});
+    if (language && seen.emplace(status.st_dev, status.st_ino).second)
+      sources.push_back({path, *language});
   }
   for (const InlineSource& source : options.inline_sources) {
     const std::string name = options.name + (source.is_cuda ? ".cu" : ".cc");

@@ -81,9 +81,27 @@ Tensor extreme_kernel(const Tensor& x, const AxisList& axis, bool keepdims) {
   return as_dtype(extremes<Reducer>(x, axis, keepdims), x.dtype());
 }
 
+// One element can decide a result, so the start of each line is tried first. Each try is so much
+// longer than the one before that the failed ones cost little. A GPU would have to wait for each.
+template <bool Any>
+Tensor truths(const Tensor& x, const Axes& axes, bool keepdims) {
+  constexpr int64_t kGrowth = 32;
+  const uint64_t mask = axes.mask(x.dims());
+  int axis = -1;
+  for (int i = 0; i < x.ndim(); ++i) {
+    if ((mask >> i & 1) != 0 && (axis < 0 || x.dims()[i] > x.dims()[axis])) axis = i;
+  }
+  const int64_t length = x.is_cpu() && axis >= 0 ? x.dims()[axis] : 0;
+  for (int64_t tried = kGrowth; tried <= length / kGrowth; tried *= kGrowth) {
+    Tensor found = reduce<bool>(Truth<Any>(), narrowed(x, axis, 0, tried), axes, keepdims);
+    if (__builtin_memchr(found.data(), Any ? 0 : 1, found.numel()) == nullptr) return found;
+  }
+  return reduce<bool>(Truth<Any>(), x, axes, keepdims);
+}
+
 template <bool Any>
 Tensor truth_kernel(const Tensor& x, const AxisList& axis, bool keepdims) {
-  if (!use_reference()) return reduce<bool>(Truth<Any>(), x, axis, keepdims);
+  if (!use_reference()) return truths<Any>(x, axis, keepdims);
   return reference::reduce(Any ? reference::Fold::kSum : reference::Fold::kProduct,
                            as_dtype(x, DataType::BOOL), Axes(axis).mask(x.dims()), keepdims,
                            DataType::BOOL);

@@ -248,6 +248,12 @@ typedef struct OwElementwise {
 typedef void (*OwFoldFn)(const void* closure, void* states, const void* block, int64_t rows,
                          int64_t columns, int32_t along_rows);
 
+/* The same for a block where it lies in a tensor. Its rows start `row_step` elements apart. They
+ * hold states, or, if `holds_floats`, float32 that stand for states of float64. */
+typedef void (*OwStridedFoldFn)(const void* closure, void* states, const void* block, int64_t rows,
+                                int64_t columns, int64_t row_step, int32_t along_rows,
+                                int32_t holds_floats);
+
 /* A reduction of what `map` gives. With a NULL loop, `map` only casts its single input. */
 typedef struct OwReduction {
   uint32_t struct_size;
@@ -259,7 +265,8 @@ typedef struct OwReduction {
   const void* identity;
   OwFoldFn fold;
   const void* closure;
-  const char* gpu_type; /* From version 3: as in OwElementwise, of the reducer. */
+  const char* gpu_type;         /* From version 3: as in OwElementwise, of the reducer. */
+  OwStridedFoldFn strided_fold; /* May be NULL. It saves a copy, and gives the bits of `fold`. */
 } OwReduction;
 
 /* The runtime's functions. All are thread-safe, and a tensor written to `result` is the caller's to

@@ -95,7 +95,9 @@ class Call {
   sdk::Values call() {
     const sdk::Values* const out = bound_.out().is_none() ? nullptr : &destinations_;
     // On a GPU, a loop may have to be compiled.
-    return on_gpu_ == nullptr && may_keep_gil(schema_, elements_) ? self_.op->call(arguments_, out) : call_without_gil(*self_.op, arguments_, out);
+    return on_gpu_ == nullptr && may_keep_gil(schema_, elements_)
+               ? self_.op->call(arguments_, out)
+               : call_without_gil(*self_.op, arguments_, out);
   }
 
   [[gnu::noinline]] py::object hand_over() const {

@@ -18,7 +18,8 @@ inline bool may_keep_gil(const sdk::Schema& schema, int64_t input_elements) {
          ((schema.elementwise && input_elements <= kFewElements) || !has_other_threads());
 }
 
-[[gnu::noinline]] sdk::Values call_without_gil(const sdk::Op& op, sdk::Values& arguments, const sdk::Values* out);
+[[gnu::noinline]] sdk::Values call_without_gil(const sdk::Op& op, sdk::Values& arguments,
+                                               const sdk::Values* out);
 
 // One output is bare, several are a list, and none is None.
 template <typename Convert>

@@ -31,6 +31,16 @@ void copy_tiles(const Tensor& destination, const Tensor& source) {
                });
 }
 
+void fill_dense(const Tensor& destination, const Tensor& single) {
+  alignas(16) std::byte value[sizeof(complex128)];
+  converter(destination.dtype(), single.dtype())(value, single.data(), 1);
+  const int64_t item = size_of(destination.dtype());
+  auto* const to = static_cast<std::byte*>(destination.header().data);
+  parallel_for(destination.numel(), [&](int64_t begin, int64_t end) {
+    strided_copier(item)(to + begin * item, {0, 1}, value, {0, 0}, 1, end - begin);
+  });
+}
+
 void convert_elements(const Tensor& destination, const Tensor& source) {
   const ConvertFn convert = converter(destination.dtype(), source.dtype());
   OwTensor* const input = source.handle();
@@ -73,7 +83,9 @@ void assign(OwTensor* destination, const OwValue& source) {
   if (to.is_gpu() || from.is_gpu()) return copy_with_gpu(to, from);
 
   const bool dense = to.is_contiguous() && from.is_contiguous() && to.numel() == from.numel();
-  if (to.dtype() == from.dtype() && !dense) {
+  if (from.numel() == 1 && to.is_contiguous()) {
+    fill_dense(to, from);
+  } else if (to.dtype() == from.dtype() && !dense) {
     copy_tiles(to, from);
   } else if (from.numel() == 1 && !dense) {
     copy_tiles(to, from.cast(to.dtype()));

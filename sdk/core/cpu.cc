@@ -73,8 +73,14 @@ std::array<uint64_t, kWords> read_words() {
   const auto more = has_more ? cpuid(7, 0) : std::array<unsigned, 4>{};
   unsigned saved_state = 0;
   if ((basic[2] & bit_OSXSAVE) != 0) __asm__("xgetbv" : "=a"(saved_state) : "c"(0) : "edx");
-  return {basic[0],   basic[2], basic[3],       more[1],
-          more[2],    more[3],  has_more ? cpuid(7, 1)[0] : 0, cpuid(0x80000001, 0)[2],
+  return {basic[0],
+          basic[2],
+          basic[3],
+          more[1],
+          more[2],
+          more[3],
+          has_more ? cpuid(7, 1)[0] : 0,
+          cpuid(0x80000001, 0)[2],
           saved_state};
 }
 

@@ -4,7 +4,17 @@
 
 #include <opwright/tensor.h>
 
+#include <algorithm>
+
 namespace opwright::sdk {
+
+// A library of an older version has shorter structs.
+template <typename Job>
+Job in_full(const Job& given) {
+  Job job{};
+  __builtin_memcpy(&job, &given, std::min<size_t>(given.struct_size, sizeof job));
+  return job;
+}
 
 // Threads pay from about this many bytes of the widest operand, for a loop as cheap as an addition.
 inline constexpr int64_t kGrainBytes = int64_t{128} << 10;

@@ -15,14 +15,6 @@ namespace {
 // Stands for a functor with no members.
 constexpr char kNoFunctor = 0;
 
-// A library of an older version has shorter structs.
-template <typename Job>
-Job in_full(const Job& given) {
-  Job job{};
-  __builtin_memcpy(&job, &given, std::min<size_t>(given.struct_size, sizeof job));
-  return job;
-}
-
 bool runs_on_gpu(const OwElementwise& job) {
   return job.gpu != nullptr || job.gpu_type != nullptr || job.loop == nullptr;
 }

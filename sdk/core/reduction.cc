@@ -3,6 +3,7 @@
 #include <opwright/parallel.h>
 
 #include <cstdlib>
+#include <numeric>
 #include <vector>
 
 #include "sdk/core/elementwise.h"
@@ -14,6 +15,7 @@ namespace opwright::sdk {
 namespace {
 
 constexpr int64_t kRun = 256;
+constexpr int64_t kTilesWanted = 8;
 // Where order is free, longer runs save passes and cost no accuracy.
 constexpr int64_t kAnyOrderRunBytes = kTileBytes;
 // Lets a transposing read use whole cache lines.
@@ -62,18 +64,29 @@ class Pass {
         item_ = std::max(item_, widest_item_of(tensor, map.dtypes[i + 1], map.loop_dtypes[i + 1]));
     }
     item_ = std::max({item_, size_of(state_dtype()), size_of(DataType{map.loop_dtypes[0]})});
+    if (map.loop != nullptr || job.strided_fold == nullptr) return;
+    const DataType given{map.inputs[0]->dtype};
+    holds_floats_ = state_dtype() == DataType::FLOAT64 && is_floating(given) && size_of(given) <= 4;
+    needs_no_cast_ = given == (holds_floats_ ? DataType::FLOAT32 : state_dtype());
+    if (holds_floats_) item_ = sizeof(float);
   }
 
   void run() {
     const bool crosses_memory = along_rows_ != is_run_fastest();
     tile_bytes_ = crosses_memory ? kTransposedTileBytes : along_rows_ ? kTileBytes : 2 * kTileBytes;
     tile_bytes_ = std::max(tile_bytes_, along_rows_ ? length_ * item_ : 0);
-    const int64_t capacity = tile_bytes_ / item_;
     const int64_t rows_wanted = along_rows_      ? length_
                                 : crosses_memory ? std::min<int64_t>(length_, 32)
                                                  : 1;
+    int64_t runs = tile_bytes_ / item_ / rows_wanted;
+    if (!along_rows_ && !crosses_memory) {
+      const int64_t all =
+          std::accumulate(grid_.begin(), grid_.end(), int64_t{1}, std::multiplies());
+      // Columns that need no buffer may be cut finer, so that each thread gets some.
+      if (needs_no_cast_) runs = std::min(runs, (all / kTilesWanted / kRun + 1) * kRun);
+    }
     const Tiling tiling(grid_, Operands(operands_, views_.size()),
-                        {.capacity = capacity / rows_wanted, .rows = TilePlan::Rows::kSingle});
+                        {.capacity = runs, .rows = TilePlan::Rows::kSingle});
     const int64_t work = tiling.tile_size() * length_ * item_ * std::max<int64_t>(map_.cost, 1);
     parallel_for(tiling.count(), Grain{kGrainBytes / work},
                  [&](int64_t begin, int64_t end) { fold_tiles(tiling, begin, end); });
@@ -112,8 +125,11 @@ class Pass {
       const int64_t across = tiling.steps(i).column;
       const TileSteps steps = along_rows_ ? TileSteps{across, views_[i].run_step}
                                           : TileSteps{views_[i].run_step, across};
-      space.inputs.emplace_back(views_[i].header, steps, DataType{map_.dtypes[i + 1]},
-                                DataType{map_.loop_dtypes[i + 1]}, tile_bytes_);
+      const auto seen = [&](int32_t dtype) {
+        return holds_floats_ ? DataType::FLOAT32 : DataType{dtype};
+      };
+      space.inputs.emplace_back(views_[i].header, steps, seen(map_.dtypes[i + 1]),
+                                seen(map_.loop_dtypes[i + 1]), tile_bytes_);
     }
     if (map_.loop != nullptr) {
       space.map_output =
@@ -137,28 +153,41 @@ class Pass {
     return states;
   }
 
+  void fold(void* states, const void* items, const Tile& block, int64_t row_step) const {
+    const int32_t along_rows = along_rows_ ? 1 : 0;
+    if (!holds_floats_ && row_step == block.columns)
+      return job_.fold(job_.closure, states, items, block.rows, block.columns, along_rows);
+    job_.strided_fold(job_.closure, states, items, block.rows, block.columns, row_step, along_rows,
+                      holds_floats_ ? 1 : 0);
+  }
+
   void fold_tiles(const Tiling& tiling, int64_t begin, int64_t end) const {
-    Workspace space = make_workspace(tiling);
+    const View& lead = views_[0];
+    const int64_t across = tiling.steps(0).column;
+    const bool is_in_place = needs_no_cast_ && (along_rows_ ? lead.run_step : across) == 1;
+    Workspace space = is_in_place ? Workspace() : make_workspace(tiling);
     const int last = map_.num_inputs;
+    const int64_t state_bytes = size_of(state_dtype());
     TileBuffer output(views_[last].header, tiling.steps(last), state_dtype(), state_dtype(),
-                      tile_bytes_);
+                      tiling.tile_size() * state_bytes);
     Tile block;
     tiling.for_each(begin, end, [&](const Tile& starts) {
       const int64_t offset = starts.offsets[last] + views_[last].first;
       void* const states = output.start_write(starts, offset);
-      if (along_rows_) {
-        block.rows = starts.columns;
-        block.columns = length_;
-        job_.fold(job_.closure, states, read_states(space, starts, block, 0), block.rows, length_,
-                  1);
+      block.rows = along_rows_ ? starts.columns : length_;
+      block.columns = along_rows_ ? length_ : starts.columns;
+      if (!along_rows_)
+        strided_copier(state_bytes)(states, {0, 1}, job_.identity, {0, 0}, 1, block.columns);
+      if (is_in_place) {
+        const auto* const data = static_cast<const std::byte*>(lead.header.data);
+        fold(states, data + (starts.offsets[0] + lead.first) * item_, block,
+             along_rows_ ? across : lead.run_step);
+      } else if (along_rows_) {
+        fold(states, read_states(space, starts, block, 0), block, block.columns);
       } else {
-        block.columns = starts.columns;
-        strided_copier(size_of(state_dtype()))(states, {0, 1}, job_.identity, {0, 0}, 1,
-                                               block.columns);
         for (int64_t done = 0; done < length_; done += block.rows) {
           block.rows = std::min(length_ - done, tile_bytes_ / item_ / block.columns);
-          job_.fold(job_.closure, states, read_states(space, starts, block, done), block.rows,
-                    block.columns, 0);
+          fold(states, read_states(space, starts, block, done), block, block.columns);
         }
       }
       output.finish_write(starts, offset);
@@ -173,6 +202,8 @@ class Pass {
   std::vector<View> views_;
   const OwTensor* operands_[kMaxOperands] = {};
   int64_t item_ = 1;
+  bool holds_floats_ = false;  // Blocks stay float32, and the fold widens them.
+  bool needs_no_cast_ = false;
   int64_t tile_bytes_ = 0;
 };
 
@@ -249,7 +280,8 @@ Tensor identities(const OwReduction& job, Dims shape, Place place) {
   return result;
 }
 
-Tensor run_reduction(const OwReduction& job) {
+Tensor run_reduction(const OwReduction& given) {
+  const OwReduction job = in_full(given);
   const Shape shape = broadcast_shape(*job.map);
   if (std::ranges::find(shape, 0) != shape.end()) return identities(job, shape, CPUPlace());
   Tensor result = fold_all_axes(job, shape);

@@ -10,7 +10,7 @@
 namespace opwright::sdk {
 
 // A dense tensor of states.
-Tensor run_reduction(const OwReduction& job);
+Tensor run_reduction(const OwReduction& given);
 
 Shape reduced_shape(Dims shape, uint64_t axes, bool keep_dims);
 // The result for a `shape` that has no elements.

@@ -58,8 +58,8 @@ TEST(Abi, CallLayouts) {
   }
   using Struct = OwReduction;
   EXPECT_EQ((Numbers{AT(state_dtype), AT(map), AT(axes), AT(keep_dims), AT(any_order), AT(identity),
-                     AT(fold), AT(closure)}),
-            (Numbers{4, 8, 16, 24, 28, 32, 40, 48}));
+                     AT(fold), AT(closure), AT(strided_fold)}),
+            (Numbers{4, 8, 16, 24, 28, 32, 40, 48, 64}));
 }
 
 TEST(Abi, GpuLayouts) {

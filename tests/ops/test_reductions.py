@@ -168,6 +168,24 @@ def test_bits_do_not_depend_on_layout(name, rng, shape, dtype):
     assert op(relaid(rng, x), axis).tobytes() == op(x, axis).tobytes()
 
 
+@pytest.mark.parametrize("name", ["sum", "prod"])
+@given(rng=seeds, shape=shapes(limit=200_000, empty=False), dtype=st.sampled_from(["f2", "f4"]))
+def test_narrow_floats_are_folded_as_their_doubles_are(name, rng, shape, dtype):
+    x, axis, op = moderate(rng, shape, dtype), some_axes(rng, len(shape)), getattr(ops, name)
+    assert_same(op(x, axis), op(x.astype("f8"), axis).astype(dtype))
+
+
+@pytest.mark.parametrize("position", [0, 31, 32, 1023, 1024, 39_999, None])
+@pytest.mark.parametrize("axis", [0, None])
+def test_a_truth_is_found_wherever_it_lies_in_a_long_line(position, axis):
+    x = np.zeros((40_000, 3), bool)
+    x[0, 0] = x[5, 2] = axis is not None
+    if position is not None:
+        x[position, 1] = True
+    assert_same(ops.any(x, axis, keepdims=True), x.any(axis, keepdims=True))
+    assert_same(ops.all(~x, axis, keepdims=True), (~x).all(axis, keepdims=True))
+
+
 @pytest.mark.parametrize("dtype", ["f4", "f8"])
 @pytest.mark.parametrize("shape", [(4_000_000,), (2_000_000, 2), (2, 2_000_000)])
 def test_sums_stay_accurate_over_millions_of_elements(shape, dtype):
