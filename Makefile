@@ -28,7 +28,7 @@ test: develop
 	done
 
 test-paddle: develop .venv/.paddle
-	pytest -q tests/paddlepaddle/test_*.py
+	pytest -q -n auto --dist loadfile tests/paddlepaddle/test_*.py
 
 test-pytorch: with-pytorch
 	for set in avx512 $(LESSER_SETS); do \
@@ -38,8 +38,9 @@ test-pytorch: with-pytorch
 test-frameworks: with-frameworks
 	$(PYTORCH)/bin/python -m pytest -q -n auto --dist loadfile tests/frameworks/test_*.py
 
+# The second install builds from source. That is quicker unoptimised, and the wheel has tried the rest.
 test-install: wheel $(OTHER_PYTHON)/bin/python
-	scripts/check-install python dist/*.whl $(OTHER_PYTHON)/bin/python "git+file://$(CURDIR)"
+	SKBUILD_CMAKE_BUILD_TYPE=None scripts/check-install python dist/*.whl $(OTHER_PYTHON)/bin/python "git+file://$(CURDIR)"
 
 # Unoptimised, and for the baseline instruction set alone, since building is what takes the time.
 test-sanitizers: .venv/.build

@@ -135,7 +135,10 @@ Artifact Cache::make(const Step& step, const std::stop_token& stop) const {
                        step.stem, stop);
   Dependencies read_last;
   if (auto artifact = look_up(step, read_last)) return std::move(*artifact);
-  return run(step, std::move(read_last));
+  const bool ran_before = !read_last.empty();
+  Artifact made = run(step, std::move(read_last));
+  made.replaces_another = ran_before;
+  return made;
 }
 
 // A result is filed only if nothing that it depends on changed while it was being made.

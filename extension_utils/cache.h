@@ -36,6 +36,7 @@ struct Artifact {
   std::filesystem::path path;
   Dependencies dependencies = {};
   Hold hold = {};
+  bool replaces_another = false;  // It was made just now, by a step that had run before.
 };
 
 class Cache {

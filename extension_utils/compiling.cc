@@ -20,6 +20,8 @@ namespace {
 
 namespace fs = std::filesystem;
 
+constexpr const char* kOwnHeader = "opwright/extension.h";
+
 // For a failure to find a header of Paddle's, or one inside an installed Paddle's.
 std::string note_on_paddle(const std::string& diagnostics) {
   const bool reaches_in =
@@ -43,6 +45,9 @@ class Compiler {
     steps.reserve(shop_.sources.size());
     for (const Source& source : shop_.sources) steps.push_back(step_for(source));
     std::vector<Artifact> objects = shop_.get(steps, "compiling");
+    // opwright's own header is light enough to pay back only someone who is editing.
+    if (std::ranges::none_of(objects, &Artifact::replaces_another))
+      to_precompile_.erase(kOwnHeader);
     for (const std::string& name : to_precompile_)
       precompiled_header(name).make_in_background(shop_.host.runtime_directory);
     return objects;
@@ -112,7 +117,7 @@ class Compiler {
     if (source.language != Language::kCxx) return compile_with(flags, source, output);
     const std::string name =
         source.is_inline
-            ? "opwright/extension.h"
+            ? kOwnHeader
             : leading_main_header(source.path, include_folders(commands_.host_compiler()));
     const PrecompiledHeader header = precompiled_header(name);
     if (name.empty() || !header.is_possible()) return compile_with(flags, source, output);

@@ -149,8 +149,8 @@ struct Fold {
 };
 
 template <typename State, typename Reducer>
-Tensor run_reduction(const Reducer& reducer, const OwElementwise& map, uint64_t axes,
-                     bool keepdims) {
+Tensor run_reduction(const Reducer& reducer, OwFoldFn fold, OwStridedFoldFn strided_fold,
+                     const OwElementwise& map, uint64_t axes, bool keepdims) {
   const State identity = reducer.template identity<State>();
   const OwReduction job{sizeof(OwReduction),
                         static_cast<int32_t>(dtype_of<State>),
@@ -159,10 +159,10 @@ Tensor run_reduction(const Reducer& reducer, const OwElementwise& map, uint64_t 
                         keepdims,
                         kAnyOrder<Reducer> || std::is_integral_v<State>,
                         &identity,
-                        Fold<State, Reducer>::dense,
+                        fold,
                         &reducer,
                         gpu_type_of<Reducer, State>(0),
-                        Fold<State, Reducer>::strided};
+                        strided_fold};
   OwTensor* result;
   check(runtime().reduce(&job, &result));
   return Tensor::adopt(result);
@@ -184,7 +184,9 @@ Tensor reduce(const Reducer& reducer, const Tensor& x, const Axes& axes = {},
               bool keepdims = false) {
   static_assert(!is_half(dtype_of<State>), "accumulate halves in float or double");
   const detail::ElementwiseJob<State, State> cast(dtype_of<State>, {x, dtype_of<State>});
-  return detail::run_reduction<State>(reducer, cast, axes.mask(x.dims()), keepdims);
+  using Fold = detail::Fold<State, Reducer>;
+  return detail::run_reduction<State>(reducer, Fold::dense, Fold::strided, cast,
+                                      axes.mask(x.dims()), keepdims);
 }
 
 // Folds `map` of the broadcast inputs, without storing it. `map` is an elementwise functor on T,
@@ -197,8 +199,9 @@ Tensor map_reduce(const Reducer& reducer, const Map& map, const Axes& axes, bool
   detail::ElementwiseJob<Mapped, detail::Repeat<Tensors, Seen>...> job(
       dtype_of<Mapped>, Operand{inputs, dtype_of<Seen>}...);
   job.set_functor(map);
-  return detail::run_reduction<State>(reducer, job, axes.mask(detail::highest_rank(inputs...)),
-                                      keepdims);
+  using Fold = detail::Fold<State, Reducer>;
+  return detail::run_reduction<State>(reducer, Fold::dense, Fold::strided, job,
+                                      axes.mask(detail::highest_rank(inputs...)), keepdims);
 }
 
 }  // namespace opwright

@@ -14,7 +14,7 @@ struct SpareBlocks {
 #if defined(__SANITIZE_ADDRESS__)
   static constexpr int kCapacity = 0;  // Reuse would hide a use after free.
 #else
-  static constexpr int kCapacity = 64;
+  static constexpr int kCapacity = 256;
 #endif
   void* first = nullptr;  // Each block starts with a pointer to the next.
   int room = 0;           // 0 until the thread is set to free them at its exit, and after that

@@ -117,7 +117,7 @@ def test_a_compile_error_has_the_command_and_the_compilers_words(project):
         project.load("op.cc")
     heading, command, *output = str(caught.value).splitlines()
     assert heading == f"compiling {source} failed (exit status 1)"
-    assert f"-c {source}" in command
+    assert f" {source} -o " in command
     assert any(f"{source}:2:" in line and "oops" in line for line in output)
 
 
@@ -179,3 +179,15 @@ def test_a_name_that_is_a_path_and_arguments_of_the_wrong_type_are_refused():
         ow.load(["op.cc"], None)
     with pytest.raises(TypeError, match="extra_cxx_cflags must hold strings"):
         ow.load("ops", "op.cc", [3])
+
+
+@pytest.mark.parametrize("complaint", ["exit 1", 'echo warning >&2; exec ld "$@"'])
+def test_the_default_linker_takes_over_if_gold_complains(project, monkeypatch, complaint):
+    gold = project.write("bin/ld.gold", f'#!/bin/sh\ntouch "$0.ran"\n{complaint}')
+    gold.chmod(0o755)
+    monkeypatch.setenv("PATH", f"{gold.parent}:{os.environ['PATH']}")
+    project.write("op.cc", constant_op(3))
+    assert project.load("op.cc", portable=True).answer() == 3
+    assert not (gold.parent / "ld.gold.ran").exists()
+    assert project.load("op.cc").answer() == 3
+    assert (gold.parent / "ld.gold.ran").exists()

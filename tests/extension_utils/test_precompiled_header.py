@@ -1,4 +1,4 @@
-"""paddle/extension.h is precompiled in the background, and never changes a result."""
+"""The main header is precompiled in the background, and never changes a result."""
 
 import fcntl
 import os
@@ -10,7 +10,7 @@ import pytest
 
 import opwright as ow
 from opwright.cpp_extension import load
-from support.projects import run_python
+from support.projects import constant_op, run_python
 
 INCLUDE = '#include "paddle/extension.h"\n'
 
@@ -62,6 +62,21 @@ def test_edits_use_it_where_that_changes_nothing(project, capfd):
 
     project.write("paddle/extension.h", "#include <paddle/extension.h>\n#define OWN 6")
     assert answer(op("OWN"))[0] == 6
+
+
+def test_our_own_is_made_at_the_first_edit_and_serves_inline_sources_too(project, capfd):
+    def answer(module):
+        return int(module.answer()), "prelude.h" in capfd.readouterr().err
+
+    def edit(value, prelude=""):
+        project.write("op.cc", constant_op(value, prelude=prelude))
+        return answer(project.load("op.cc", verbose=True))
+
+    assert [edit(1), edit(2)] == [(1, False), (2, False)]
+    assert len(precompiled(project.cache)) == 1
+    assert [edit(3), edit("FOUR", "#define FOUR 4")] == [(3, True), (4, False)]
+    inline = ow.load_inline("ops", constant_op(5), build_directory=project.cache, verbose=True)
+    assert answer(inline) == (5, True)
 
 
 def test_an_edit_to_a_header_inside_it_is_noticed(project):

@@ -133,5 +133,5 @@ class Project:
 
     def take_compiled(self):
         """The names of the sources among those."""
-        commands = [run.partition(" -c ")[2] for run in self.take_runs() if " -c " in run]
-        return sorted(command.split()[0].rsplit("/")[-1] for command in commands)
+        commands = [run.partition(" -o ")[0] for run in self.take_runs() if " -c " in run]
+        return sorted(command.split()[-1].rsplit("/")[-1] for command in commands)

@@ -90,7 +90,7 @@ Tensor map_reduce(const Reducer& reducer, const Map& map, const Axes& axes, bool
                                                      Operand{inputs, dtype_of<T>}...);
   terms.closure = &map;
   terms.gpu = GpuReduction<Terms, LoopSignature<Reducer, State>>::launch;
-  return run_reduction<State>(reducer, nullptr, terms, axes.mask(highest_rank(inputs...)),
+  return run_reduction<State>(reducer, nullptr, nullptr, terms, axes.mask(highest_rank(inputs...)),
                               keepdims);
 }
 
