@@ -179,20 +179,21 @@ Tensor on_host(Tensor tensor, const ArrayType& type) {
 
 }  // namespace
 
+std::pair<PyTypeObject*, const ArrayType*> latest_array_type;
+
 bool Framework::allows_direct_call() const {
   return (shortcut && shortcut->is_thread_plain()) || are_usual(call_guards, nullptr);
 }
 
 const ArrayType* array_type_of(py::handle object) {
-  static std::pair<PyTypeObject*, const ArrayType*> last;
   PyTypeObject* const type = Py_TYPE(object.ptr());
-  if (type == last.first) return last.second;
+  if (type == latest_array_type.first) return latest_array_type.second;
   // NumPy's own and plain numbers, without asking Python.
   if (is_array_like(object) || PyFloat_CheckExact(object.ptr()) || PyLong_Check(object.ptr()) ||
       PyComplex_CheckExact(object.ptr()))
     return nullptr;
   const ArrayType* const found = look_up(type);
-  if (found != nullptr) last = {type, found};
+  if (found != nullptr) latest_array_type = {type, found};
   return found;
 }
 

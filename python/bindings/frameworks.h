@@ -44,6 +44,8 @@ struct ArrayType {
 
 // Null if it is NumPy's, or no array at all. Python is asked once for each type.
 const ArrayType* array_type_of(py::handle object);
+// The last that it found. The GIL guards this.
+extern std::pair<PyTypeObject*, const ArrayType*> latest_array_type;
 
 // The tensor keeps the array alive. It throws if the array cannot be exported, and knows nothing of
 // gradients or of lazy negation.

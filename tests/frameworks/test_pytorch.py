@@ -12,6 +12,7 @@ from torch.fx.experimental.proxy_tensor import make_fx
 import opwright as ow
 from opwright._frameworks.pytorch_shortcut import find_shortcut
 from support.frameworks import torch
+from support.projects import run_python
 
 close = torch.testing.assert_close
 
@@ -197,3 +198,12 @@ def test_a_result_in_pytorchs_own_allocation_is_no_view_and_keeps_its_storage():
     assert (part.data_ptr(), part._is_view()) == (address + 8, False)
     assert part.tolist() == [[0x3F800000] * 2] * 2
     assert ADAPTER.array_in(owner, "float32", [], 4).tolist() == 1
+
+
+def test_an_eager_call_imports_none_of_the_compiler(mod):
+    script = """
+        import torch
+        ow.load_library(sys.argv[1]).copy(torch.ones(2))
+        print({"sympy", "torch._dynamo"} & set(sys.modules))
+    """
+    assert run_python(script, mod.path) == "set()"

@@ -8,7 +8,6 @@ import torch
 
 from opwright._errors import OpError
 from opwright._frameworks import descriptions
-from opwright._frameworks.pytorch_sizes import symbolic_results
 from opwright._frameworks.sites import Results, Site, Spec
 from opwright._frameworks.tapes import Tape
 
@@ -56,6 +55,9 @@ def register(adapter: "PyTorch") -> None:
         return list(results)
 
     def fake(arrays: list[Any], key: str, text: str, sizes: list[Any]) -> list[Any]:
+        # It brings in SymPy, which would add half a second to an eager program's first call.
+        from opwright._frameworks.pytorch_sizes import symbolic_results
+
         specs = symbolic_results(
             lambda values: descriptions.read(key, text, values)[0],
             sizes,
