@@ -2,6 +2,7 @@
 
 #include "python/bindings/dtypes.h"
 #include "python/bindings/gil.h"
+#include "python/bindings/spare_headers.h"
 #include "sdk/core/errors.h"
 #include "sdk/core/overlap.h"
 #include "sdk/core/tensor_impl.h"
@@ -102,14 +103,14 @@ Tensor tensor_from(py::handle object, const Subject& subject, py::object* stand_
     strides[axis] = PyArray_STRIDE(array, axis) / item;
   // Borrowing a result of ours instead would chain each view to the one before, without end.
   sdk::Storage* const within = storage_behind(array);
-  return sdk::wrap_memory({.data = PyArray_DATA(array),
-                           .shape = {PyArray_DIMS(array), rank},
-                           .strides = dense ? nullptr : strides,
-                           .dtype = dtype,
-                           .read_only = !PyArray_ISWRITEABLE(array),
-                           .deleter = drop_reference,
-                           .owner = within != nullptr ? nullptr : object.inc_ref().ptr(),
-                           .within = within});
+  return spare_headers.wrap({.data = PyArray_DATA(array),
+                             .shape = {PyArray_DIMS(array), rank},
+                             .strides = dense ? nullptr : strides,
+                             .dtype = dtype,
+                             .read_only = !PyArray_ISWRITEABLE(array),
+                             .deleter = drop_reference,
+                             .owner = within != nullptr ? nullptr : object.inc_ref().ptr(),
+                             .within = within});
 }
 
 py::object array_from(Tensor tensor) {

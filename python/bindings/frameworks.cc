@@ -8,6 +8,7 @@
 #include "python/bindings/bindings.h"
 #include "python/bindings/gil.h"
 #include "python/bindings/gpu_call.h"
+#include "python/bindings/spare_headers.h"
 #include "python/bindings/tensor_object.h"
 #include "sdk/core/errors.h"
 #include "sdk/core/text.h"
@@ -46,6 +47,7 @@ const Framework& framework_of(const py::object& adapter) {
                       .is_grad_enabled = adapter.attr("is_grad_enabled"),
                       .call_guards = guards_from(adapter.attr("call_guards")),
                       .array_guards = guards_from(adapter.attr("array_guards")),
+                      .history_guards = guards_from(adapter.attr("history_guards")),
                       .complex_guards = guards_from(adapter.attr("complex_guards"))};
   if (const py::object found = adapter.attr("find_shortcut")(); !found.is_none()) {
     framework.shortcut = {.library = PyLong_AsVoidPtr(py::object(found.attr("library")).ptr()),
@@ -82,12 +84,15 @@ bool are_usual(const std::vector<Guard>& guards, PyObject* array) {
 }
 
 bool is_untracked_and_usual(py::handle array, const Framework& framework) {
+  const bool is_ordinary = framework.shortcut && framework.shortcut->is_ordinary(array);
+  if (is_ordinary && !framework.shortcut->has_history(array)) return true;
   const bool is_tracked =
       !framework.grad_flag.is_none() &&
       !owned(PyObject_GetAttr(array.ptr(), framework.grad_flag.ptr()))
            .is(framework.usual_grad_flag) &&
       owned(PyObject_CallNoArgs(framework.is_grad_enabled.ptr())).ptr() == Py_True;
-  return !is_tracked && are_usual(framework.array_guards, array.ptr());
+  return !is_tracked && are_usual(framework.history_guards, array.ptr()) &&
+         (is_ordinary || are_usual(framework.array_guards, array.ptr()));
 }
 
 // A deleter of its own marks the storage as that of an array, whose object is the owner.
@@ -143,7 +148,7 @@ Tensor tensor_over(py::handle array, Export& exported) {
   memory.read_only = exported.read_only;
   memory.deleter = exported.capsule ? drop_reference : drop_lender;
   memory.owner = exported.capsule ? exported.capsule.release().ptr() : array.inc_ref().ptr();
-  return sdk::wrap_memory(memory);
+  return spare_headers.wrap(memory);
 }
 
 // None unless the tensor lies in an input, and the framework has such a view of that.
@@ -214,8 +219,7 @@ Tensor try_tensor_from_framework(py::handle array, const ArrayType& type) {
   const Framework& framework = *type.framework;
   if (!type.is_direct) return {};
   if (framework.is_own) return tensor_in_object(array);
-  const bool is_plain = framework.shortcut && framework.shortcut->is_tensor_plain(array);
-  if (!is_plain && !is_untracked_and_usual(array, framework)) return {};
+  if (!is_untracked_and_usual(array, framework)) return {};
   Export exported;
   if (!export_array(array, type, exported)) {
     PyErr_Clear();

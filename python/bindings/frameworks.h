@@ -30,6 +30,7 @@ struct Framework {
   py::object is_grad_enabled;
   std::vector<Guard> call_guards;
   std::vector<Guard> array_guards;
+  std::vector<Guard> history_guards;
   std::vector<Guard> complex_guards;
   std::optional<PyTorchShortcut> shortcut = std::nullopt;
 

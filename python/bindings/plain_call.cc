@@ -1,8 +1,10 @@
-// The commonest call, without the bookkeeping that the others need: arrays on the CPU in, and one out.
+// The commonest call, without the bookkeeping that the others need: arrays on the CPU in, and one
+// out.
 #include "python/bindings/bound_arguments.h"
 #include "python/bindings/call.h"
 #include "python/bindings/errors.h"
 #include "python/bindings/frameworks.h"
+#include "python/bindings/spare_headers.h"
 #include "python/bindings/tensor_object.h"
 #include "sdk/core/arguments.h"
 #include "sdk/core/outputs.h"
@@ -26,9 +28,10 @@ namespace {
   try {
     if (count > self.op->num_parameters()) sdk::check_argument_count(schema, count);
     for (size_t i = 0; i < self.op->num_inputs(); ++i) {
-      Tensor tensor = framework != nullptr
-                          ? try_tensor_from_framework(args[i], *framework)
-                          : tensor_from(args[i], {"input", schema.inputs[i].keyword, schema.paddle});
+      Tensor tensor =
+          framework != nullptr
+              ? try_tensor_from_framework(args[i], *framework)
+              : tensor_from(args[i], {"input", schema.inputs[i].keyword, schema.paddle});
       if (framework != nullptr && !tensor.is_cpu()) return {};
       elements += std::min(tensor.handle()->numel, kManyElements + 1);
       arguments.push_tensor(std::move(tensor));
@@ -41,6 +44,11 @@ namespace {
                             ? self.op->call(arguments)
                             : call_without_gil(*self.op, arguments, nullptr);
   Tensor& result = detail::tensor_in(outputs[0]);
+  // The last first, so that each input gets its own back.
+  for (size_t i = std::min(self.op->num_inputs(), arguments.size()); i-- > 0;) {
+    if (arguments[i].kind == OW_VALUE_TENSOR)
+      spare_headers.keep(detail::tensor_in(arguments[i]), args[i]);
+  }
   if (framework != nullptr)
     return framework_array_from(std::move(result), *framework->framework, true);
   if (!schema.keeps_no_tensors && sdk::is_shared(result))
@@ -53,10 +61,9 @@ namespace {
                                                size_t count) {
   const ArrayType& type = *latest_array_type.second;
   const std::optional<PyTorchShortcut>& shortcut = type.framework->shortcut;
-  if (!type.is_direct || !shortcut || !shortcut->is_thread_plain()) return {};
-  for (size_t i = 0; i < self.op->num_inputs(); ++i) {
-    if (!shortcut->is_tensor_plain(args[i])) return {};
-  }
+  if (!type.is_direct || !shortcut || !shortcut->is_thread_plain() ||
+      !shortcut->is_ordinary(args[0]))
+    return {};
   return call_on(&type, self, args, count);
 }
 

@@ -19,10 +19,13 @@ struct PyTorchShortcut {
     return kChanges != nullptr && (kChanges[0] | kChanges[1]) == 0;
   }
 
-  // It is dense and on the CPU, has nothing lazy about it, and autograd has never touched it.
-  bool is_tensor_plain(py::handle tensor) const {
-    const auto* const words = *reinterpret_cast<const uint64_t* const*>(tensor.ptr() + 1);
-    return words[keys_at] == plain_keys && words[history_at] == 0;
+  // It is dense and on the CPU, and has nothing lazy about it.
+  bool is_ordinary(py::handle tensor) const { return words_of(tensor)[keys_at] == plain_keys; }
+  // False if autograd has never touched it.
+  bool has_history(py::handle tensor) const { return words_of(tensor)[history_at] != 0; }
+
+  static const uint64_t* words_of(py::handle tensor) {
+    return *reinterpret_cast<const uint64_t* const*>(tensor.ptr() + 1);
   }
 
   void* library;

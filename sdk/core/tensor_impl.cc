@@ -196,6 +196,37 @@ Tensor wrap_memory(const ForeignMemory& memory) {
   return Tensor::adopt(tensor.release());
 }
 
+bool disown(Tensor& tensor, const void* owner) noexcept {
+  if (!tensor.defined() || is_shared(tensor)) return false;
+  auto* const storage = static_cast<BorrowedStorage*>(storage_of(tensor));
+  if (storage == nullptr || storage->destroy != destroy_borrowed || storage->owner != owner)
+    return false;
+  storage->deleter = nullptr;
+  return true;
+}
+
+bool point_at(Tensor& disowned, const ForeignMemory& memory) noexcept {
+  TensorImpl& impl = impl_of(disowned.handle());
+  if ((impl.flags & OW_TENSOR_CONTIGUOUS) == 0 || impl.numel == 0 || memory.data == nullptr ||
+      memory.within != nullptr || DataType{impl.dtype} != memory.dtype ||
+      impl.ndim != memory.shape.size())
+    return false;
+  for (int axis = 0; axis < impl.ndim; ++axis) {
+    if (impl.shape[axis] != memory.shape[axis] ||
+        (memory.strides != nullptr && impl.strides[axis] != memory.strides[axis]))
+      return false;
+  }
+  auto& storage = static_cast<BorrowedStorage&>(*impl.storage);
+  impl.data = storage.begin = static_cast<std::byte*>(memory.data);
+  impl.flags = OW_TENSOR_CONTIGUOUS | (memory.read_only ? OW_TENSOR_READ_ONLY : 0);
+  impl.device = memory.place.device();
+  impl.serial.store(0, std::memory_order_relaxed);
+  storage.bytes = impl.dense_bytes();
+  storage.deleter = memory.deleter;
+  storage.owner = memory.owner;
+  return true;
+}
+
 Tensor view_of(const OwTensor* base, DataType dtype, int64_t offset, Dims shape,
                const int64_t* strides) {
   if (base == nullptr || base->data == nullptr) {

@@ -43,6 +43,12 @@ struct ForeignMemory {
   Storage* within = nullptr;  // in place of an owner: storage of ours that holds the elements
 };
 Tensor wrap_memory(const ForeignMemory& memory);
+// If the tensor is over memory of `owner`, and nothing else holds it, passes its deleter's duty to
+// the caller. Then only point_at() may use it.
+bool disown(Tensor& tensor, const void* owner) noexcept;
+// Makes it what wrap_memory() would give. False, with nothing done, unless both are dense and
+// alike.
+bool point_at(Tensor& disowned, const ForeignMemory& memory) noexcept;
 
 // Null strides mean dense. Throws if the view would leave the storage.
 Tensor view_of(const OwTensor* base, DataType dtype, int64_t offset, Dims shape,

@@ -192,3 +192,27 @@ def test_views_of_views_neither_pile_up_nor_overflow_the_stack():
         del x
     """
     assert run_python(script) == "True"
+
+
+@given(
+    st.lists(
+        st.tuples(
+            *map(
+                st.sampled_from, [[(6,), (2, 3), (3, 2), (0,)], ["f4", "i4"], [1, 2], [True, False]]
+            )
+        ),
+        min_size=8,
+        max_size=20,
+    )
+)
+def test_nothing_of_one_calls_arrays_shows_in_the_next(calls):
+    for number, (shape, dtype, step, is_writable) in enumerate(calls):
+        x = (number + np.arange(np.prod(shape) * step, dtype=dtype))[::step].reshape(shape)
+        x.flags.writeable = is_writable
+        references = sys.getrefcount(x)
+        np.testing.assert_array_equal(ow.ops.negative(x), -x, strict=True)
+        assert sys.getrefcount(x) == references
+        view = ow.ops.flip(x)
+        np.testing.assert_array_equal(view, np.flip(x), strict=True)
+        assert view.flags.writeable == is_writable
+        ow.ops.negative(x)

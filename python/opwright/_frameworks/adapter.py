@@ -30,6 +30,7 @@ class Adapter:
     is_grad_enabled: Any = None
     call_guards: Sequence[Guard] = ()
     array_guards: Sequence[Guard] = ()
+    history_guards: Sequence[Guard] = ()  # for an array that autograd has touched
     complex_guards: Sequence[Guard] = ()
 
     def __init__(self, name: str) -> None:

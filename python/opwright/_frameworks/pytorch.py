@@ -33,7 +33,8 @@ class PyTorch(AutogradAdapter):
         (_is_jit_tracing, False),
         (_is_transforming, False),
     )
-    array_guards = (torch.Tensor.is_neg, False), (_forward_level, -1)
+    array_guards = ((torch.Tensor.is_neg, False),)
+    history_guards = ((_forward_level, -1),)
     complex_guards = ((torch.Tensor.is_conj, False),)
 
     def __init__(self, is_compiling: bool = False) -> None:
