@@ -15,7 +15,7 @@ IN_TREE := --no-build-isolation -Cbuild-dir=$(BUILD) -Ccmake.define.OPWRIGHT_TES
 UNFORCED := env -u OPENBLAS_CORETYPE -u OPENBLAS_L2_SIZE
 LESSER_SETS := $(if $(filter x86_64,$(shell uname -m)),avx2 baseline)
 
-.PHONY: demo develop test test-paddle test-pytorch test-frameworks test-install test-sanitizers test-gpu gpu-wheels lint format bench bench-cpp wheel clean with-pytorch with-frameworks with-peers
+.PHONY: demo develop test test-paddle test-pytorch test-frameworks test-install test-sanitizers test-gpu gpu-wheels lint format bench bench-cpp wheel clean environments with-pytorch with-frameworks with-peers
 
 demo: develop
 	python examples/relu/demo.py
@@ -110,6 +110,8 @@ $(PYTORCH)/bin/python: | .venv/.build
 	  python=$$(python -c 'import sys; print(*sys.version_info[:2], sep=".")') \
 	  pip pytorch-cpu ml_dtypes rich jinja2 setuptools pytest hypothesis
 	$@ -m pip install --quiet --force-reinstall --no-deps numpy
+
+environments: $(PYTORCH)/.frameworks $(OTHER_PYTHON)/bin/python
 
 with-pytorch: $(PYTORCH)/bin/python wheel
 	$(PYTORCH)/bin/python -m pip install --quiet --force-reinstall --no-deps dist/*.whl

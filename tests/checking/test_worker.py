@@ -10,7 +10,8 @@ import pytest
 
 import opwright as ow
 from opwright.testing import check_op
-from support.projects import python_command, run_python
+from support.findings import failed, faults
+from support.projects import inline, python_command, run_python
 
 
 def test_threads_check_at_once(checked):
@@ -67,3 +68,17 @@ def test_a_library_that_was_replaced_is_not_checked_in_its_place(checked, kernel
     Path(shutil.copy(kernels.path, tmp_path / "new.so")).replace(tmp_path / "ops.so")
     with pytest.raises(ow.OpError, match="has been replaced"):
         check_op(op, "relu")
+
+
+def test_a_read_of_a_tensor_that_has_died_is_caught():
+    module = inline("""
+        ow::Tensor Copy(const ow::Tensor& x) {
+          ow::Tensor out = ow::empty_like(x);
+          const float* in = x.clone().data<float>();
+          for (int64_t i = 0; i < x.numel(); ++i) out.data<float>()[i] = in[i];
+          return out;
+        }
+        OW_BUILD_OP(copy).Inputs({"X"}).Outputs({"Out"}).SetKernelFn(OW_KERNEL(Copy));
+    """)
+    report = failed(check_op, module.copy, lambda x: x, dtypes=["float32"])
+    assert faults(report) == ["crash"]

@@ -1,6 +1,5 @@
 #include "sdk/checking/worker/guarded_memory.h"
 
-#include <sys/mman.h>
 #include <ucontext.h>
 #include <unistd.h>
 
@@ -10,6 +9,7 @@
 #include <cstring>
 #include <mutex>
 
+#include "sdk/checking/worker/guarded_pages.h"
 #include "sdk/core/gpu.h"
 #include "sdk/core/host_allocator.h"
 #include "sdk/core/tensor_impl.h"
@@ -18,8 +18,6 @@
 namespace opwright::sdk {
 namespace {
 
-// Only address space, so wide enough for an index that is whole rows off.
-constexpr size_t kGuardBytes = size_t{1} << 20;
 // The kernel limits a process's mappings. Past this many, memory has the pattern but no guards.
 constexpr size_t kMaxRegions = 8192;
 
@@ -44,6 +42,7 @@ struct Region : Storage {
 };
 
 std::mutex mutex;
+GuardedPages pages;
 std::set<Region*> regions;
 std::string first_stray_write;
 
@@ -63,28 +62,17 @@ void destroy(Storage* storage) noexcept {
   const std::scoped_lock lock(mutex);
   note_stray_write(*region);
   regions.erase(region.get());
-  munmap(region->open.data() - kGuardBytes, region->open.size() + 2 * kGuardBytes);
+  pages.close(region->open);
 }
 
 // Null if there is no room.
 StorageRef map_region(size_t bytes, size_t alignment, Guards guards, std::string label) {
-  static const auto kPage = static_cast<size_t>(sysconf(_SC_PAGESIZE));
   const std::scoped_lock lock(mutex);
-  const size_t open_bytes = (bytes + kPage - 1) / kPage * kPage;
-  void* const mapped = regions.size() < kMaxRegions
-                           ? mmap(nullptr, open_bytes + 2 * kGuardBytes, PROT_NONE,
-                                  MAP_PRIVATE | MAP_ANONYMOUS, -1, 0)
-                           : MAP_FAILED;
-  if (mapped == MAP_FAILED) return nullptr;
-  const std::span open(static_cast<std::byte*>(mapped) + kGuardBytes, open_bytes);
-  if (open_bytes != 0 &&
-      mmap(open.data(), open_bytes, PROT_READ | PROT_WRITE,
-           MAP_PRIVATE | MAP_ANONYMOUS | MAP_FIXED | MAP_POPULATE, -1, 0) == MAP_FAILED) {
-    munmap(mapped, open_bytes + 2 * kGuardBytes);
-    return nullptr;
-  }
+  if (regions.size() >= kMaxRegions) return nullptr;
+  const std::span<std::byte> open = pages.open(bytes);
+  if (open.data() == nullptr) return nullptr;
   std::ranges::fill(open, std::byte{pattern_of(guards)});
-  const size_t lead = guards == Guards::kAtEnd ? (open_bytes - bytes) / alignment * alignment : 0;
+  const size_t lead = guards == Guards::kAtEnd ? (open.size() - bytes) / alignment * alignment : 0;
   auto* const region = new Region{{{}, open.data() + lead, bytes, destroy},
                                   open,
                                   std::byte{pattern_of(guards)},
