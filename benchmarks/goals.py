@@ -1,4 +1,4 @@
-"""Every speed goal, with the peers taking turns in one run. The argument is a folder for the results."""
+"""Every speed goal, with the peers taking turns. The argument is a folder for the results."""
 
 import idle_threads  # noqa: F401
 

@@ -81,7 +81,7 @@ def _inline(text: object, argument: str) -> list[tuple[bytes, bool]]:
 def _paths(given: Paths | Iterable[bytes], argument: str) -> list[bytes]:
     if given is None:
         return []
-    items = [given] if isinstance(given, str) or hasattr(given, "__fspath__") else given or []
+    items = [given] if isinstance(given, str | os.PathLike) else given or []
     try:
         encoded = [os.fsencode(item) for item in items]
     except TypeError as error:

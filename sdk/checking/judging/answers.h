@@ -23,8 +23,10 @@ struct Answers {
   // Asks for `wide`, if the options call for it. False if there is nothing to hold the op to.
   bool widen(const Reference& reference, const CheckOptions& options, const Ask& ask);
 
+  // NOLINTBEGIN(bugprone-unchecked-optional-access): widen() has said that there is one
   const Results& with_dtypes() const { return native ? *native : *wide; }
   const Results& most_precise() const { return wide ? *wide : *native; }
+  // NOLINTEND(bugprone-unchecked-optional-access)
   // What with_dtypes() is the answer to.
   Values answered_inputs() const;
 
