@@ -6,6 +6,8 @@ PYTORCH := build/pytorch
 OTHER_PYTHON := build/other-python
 GPU_WHEELS := build/gpu-wheels
 GPU_PYTHON ?= 3.12
+# Or the builds that these start would try to share this make's jobs.
+unexport MAKEFLAGS
 export PATH := $(CURDIR)/.venv/bin:$(PATH)
 
 IN_TREE := --no-build-isolation -Cbuild-dir=$(BUILD) -Ccmake.define.OPWRIGHT_TESTS=ON \
@@ -21,7 +23,7 @@ demo: develop
 	python examples/relu/demo.py
 
 test: develop
-	ctest --test-dir $(BUILD) --output-on-failure
+	ctest --test-dir $(BUILD) --parallel 3 --output-on-failure
 	pytest -q -n auto --dist loadgroup
 	for set in $(LESSER_SETS); do \
 	  OPWRIGHT_MAX_ISA=$$set pytest -q -n auto tests/ops tests/python/test_{arrays,comparing}.py || exit 1; \
@@ -40,7 +42,7 @@ test-frameworks: with-frameworks
 
 # The second install builds from source. That is quicker unoptimised, and the wheel has tried the rest.
 test-install: wheel $(OTHER_PYTHON)/bin/python
-	SKBUILD_CMAKE_BUILD_TYPE=None scripts/check-install python dist/*.whl $(OTHER_PYTHON)/bin/python "git+file://$(CURDIR)"
+	SKBUILD_CMAKE_BUILD_TYPE=None nice -n 19 scripts/check-install python dist/*.whl $(OTHER_PYTHON)/bin/python "git+file://$(CURDIR)"
 
 # Unoptimised, and for the baseline instruction set alone, since building is what takes the time.
 test-sanitizers: .venv/.build
@@ -63,7 +65,7 @@ gpu-wheels: .venv/.build
 	du -sh $(GPU_WHEELS)
 
 lint: develop .venv/.lint .venv/.tvm-ffi
-	scripts/lint $(BUILD)
+	nice -n 19 scripts/lint $(BUILD)
 
 format: .venv/.lint
 	git ls-files -z '*.h' '*.c' '*.cc' '*.cpp' '*.cu' '*.cuh' | xargs -0 clang-format -i

@@ -17,7 +17,7 @@ namespace {
 using Clock = std::chrono::steady_clock;
 using std::chrono_literals::operator""ms;
 
-constexpr auto kPoll = 10ms;
+constexpr auto kTimeBetweenTries = 10ms;
 constexpr auto kBeat = 1000ms;
 constexpr auto kSpeakAfter = 2000ms;
 // The holder is stopped then, or has died and left the lock to a forked child.
@@ -55,7 +55,7 @@ bool BuildLock::wait(const std::string& subject, const std::stop_token& stop) co
   for (bool has_spoken = false; flock(file_.get(), LOCK_EX | LOCK_NB) != 0;) {
     if (errno != EWOULDBLOCK || Clock::now() - heard > kLongestSilence) return false;
     if (stop.stop_requested()) throw BuildError("the build was stopped");
-    std::this_thread::sleep_for(kPoll);
+    std::this_thread::sleep_for(kTimeBetweenTries);
     if (Clock::now() - began < kSpeakAfter || Clock::now() - heard < kBeat) continue;
     if (!std::exchange(has_spoken, true))
       std::fprintf(stderr, "opwright: waiting for another build of %s\n", subject.c_str());

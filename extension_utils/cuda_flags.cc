@@ -7,14 +7,14 @@
 namespace opwright::extension_utils {
 namespace {
 
-using Names = std::initializer_list<std::string_view>;
+using FlagNames = std::initializer_list<std::string_view>;
 
-bool starts_with_any(std::string_view flag, Names prefixes) {
+bool starts_with_any(std::string_view flag, FlagNames prefixes) {
   return std::ranges::any_of(prefixes, [&](std::string_view p) { return flag.starts_with(p); });
 }
 
 // Written as "name" or "name=value".
-bool is_any(std::string_view flag, Names names) {
+bool is_any(std::string_view flag, FlagNames names) {
   return std::ranges::find(names, flag.substr(0, flag.find('='))) != names.end();
 }
 

@@ -8,8 +8,10 @@ list(REMOVE_ITEM sources ${simd_sources} ${paddle_sources})
 
 add_library(opwright_ops_portable OBJECT ${sources})
 opwright_configure_ops(opwright_ops_portable)
+opwright_compile_in_batches(opwright_ops_portable 10)
 target_include_directories(opwright_ops_portable PRIVATE "${PROJECT_SOURCE_DIR}")
-set_source_files_properties(${reference_sources} PROPERTIES COMPILE_OPTIONS $<$<CONFIG:Release>:-O1>)
+set_source_files_properties(${reference_sources} PROPERTIES COMPILE_OPTIONS $<$<CONFIG:Release>:-O1>
+                            SKIP_UNITY_BUILD_INCLUSION ON)
 
 foreach(set IN LISTS OPWRIGHT_INSTRUCTION_SETS)
   opwright_add_ops(opwright_ops_${set} ${simd_sources})
@@ -20,7 +22,8 @@ foreach(set IN LISTS OPWRIGHT_INSTRUCTION_SETS)
 endforeach()
 
 # Paddle's functions call the built-ins, so one library serves every instruction set.
-opwright_add_ops(opwright_paddle_api ${paddle_sources} layout.cc)
+opwright_add_ops(opwright_paddle_api ${paddle_sources} "${CMAKE_CURRENT_SOURCE_DIR}/layout.cc")
+opwright_compile_in_batches(opwright_paddle_api 10)
 target_include_directories(opwright_paddle_api PRIVATE "${PROJECT_SOURCE_DIR}")
 target_compile_options(opwright_paddle_api PRIVATE $<$<CONFIG:Release>:-O1>)
 install(TARGETS opwright_paddle_api LIBRARY DESTINATION lib)

@@ -9,20 +9,14 @@ target_compile_features(opwright PUBLIC cxx_std_20)
 target_include_directories(opwright PUBLIC "${PROJECT_SOURCE_DIR}")
 target_link_libraries(opwright PUBLIC opwright_headers
                       PRIVATE opwright_extension_utils Boost::context Threads::Threads ${CMAKE_DL_LIBS})
-target_precompile_headers(opwright PRIVATE ${OPWRIGHT_STANDARD_HEADERS})
+opwright_compile_in_batches(opwright 11)
 # Calls within the runtime go direct, not through the dynamic linker.
 target_compile_options(opwright PRIVATE -fno-semantic-interposition -fno-plt)
 target_link_options(opwright PRIVATE LINKER:-Bsymbolic-functions LINKER:-z,nodelete)
 set_target_properties(opwright PROPERTIES VISIBILITY_INLINES_HIDDEN ON INSTALL_RPATH "$ORIGIN")
 
 # Their loops run over a few axes, where vectors and unrolling cost more than they save.
-set_source_files_properties(core/tensor_impl.cc core/call.cc PROPERTIES COMPILE_OPTIONS -fno-tree-vectorize
-                            SKIP_PRECOMPILE_HEADERS ON)
-
-# No program waits on these.
-file(GLOB cold_sources CONFIGURE_DEPENDS diagnosis/*.cc jit/*.cc)
-set_source_files_properties(${cold_sources} PROPERTIES COMPILE_OPTIONS $<$<CONFIG:Release>:-O1>
-                            SKIP_PRECOMPILE_HEADERS ON)
+set_source_files_properties(core/tensor_impl.cc core/call.cc PROPERTIES COMPILE_OPTIONS -fno-tree-vectorize)
 
 # The linker keeps the first copy of an inline function. Archives come after plain objects, and these
 # are listed least demanding first, so no caller gets a copy that needs more than it does itself.

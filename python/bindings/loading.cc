@@ -89,9 +89,8 @@ void bind_loading(py::module_& module) {
   };
   module.def("select_backend", sdk::select_backend);
   module.def("num_threads", sdk::num_threads, "The threads that a parallel loop uses.");
-  module.def(
-      "instruction_set", [] { return sdk::name_of(sdk::instruction_set()); },
-      "Which of baseline, avx2 and avx512 the built-in ops use.");
+  module.def("instruction_set", sdk::instruction_set_name,
+             "Which of baseline, avx2 and avx512 the built-in ops use.");
 }
 
 }  // namespace opwright::python

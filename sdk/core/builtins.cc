@@ -18,8 +18,8 @@ const Library& library_for(std::string_view& name) {
 }  // namespace
 
 const Library& builtins() {
-  static const Library& library = load_library(
-      runtime_directory() / concat("opwright_ops_", name_of(instruction_set()), ".so"));
+  static const Library& library =
+      load_library(runtime_directory() / concat("opwright_ops_", instruction_set_name(), ".so"));
   return library;
 }
 

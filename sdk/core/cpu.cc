@@ -146,6 +146,8 @@ InstructionSet instruction_set() {
   return set;
 }
 
-const char* name_of(InstructionSet set) { return kInstructionSetNames[static_cast<size_t>(set)]; }
+const char* instruction_set_name() {
+  return kInstructionSetNames[static_cast<size_t>(instruction_set())];
+}
 
 }  // namespace opwright::sdk

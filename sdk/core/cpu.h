@@ -18,6 +18,6 @@ enum class InstructionSet : uint8_t { kBaseline, kAvx2, kAvx512 };
 
 // The best that the CPU has and OPWRIGHT_MAX_ISA allows.
 InstructionSet instruction_set();
-const char* name_of(InstructionSet set);
+const char* instruction_set_name();
 
 }  // namespace opwright::sdk

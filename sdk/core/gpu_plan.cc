@@ -22,8 +22,6 @@ int power_of_two_for(int64_t count, int most) {
   return static_cast<int>(std::bit_ceil<uint64_t>(std::min<int64_t>(count, most)));
 }
 
-int64_t divide_up(int64_t a, int64_t b) { return (a - 1) / b + 1; }
-
 }  // namespace
 
 GpuPlan::GpuPlan(Dims shape, Operands tensors, std::optional<uint64_t> reduced) : OwGpuPlan{} {

@@ -17,6 +17,7 @@
 #include "sdk/core/context.h"
 #include "sdk/core/errors.h"
 #include "sdk/core/resources.h"
+#include "sdk/core/tiling.h"
 
 namespace opwright::sdk {
 namespace {
@@ -26,8 +27,6 @@ constexpr int64_t kMaxChunks = 1024;
 // Long enough to bridge the gap between two ops of a Python loop; waking a sleeper costs about
 // this.
 constexpr auto kSpinTime = std::chrono::microseconds(50);
-
-int64_t divide_up(int64_t a, int64_t b) { return (a - 1) / b + 1; }
 
 struct Job {
   int64_t count;

@@ -11,6 +11,9 @@ namespace opwright::sdk {
 inline constexpr int kMaxOperands = OW_MAX_LOOP_INPUTS + 1;
 inline constexpr int64_t kTileBytes = 8192;
 
+// Of positive numbers.
+constexpr int64_t divide_up(int64_t a, int64_t b) { return (a - 1) / b + 1; }
+
 using Operands = std::span<const OwTensor* const>;
 
 struct Tile {
