@@ -272,3 +272,8 @@ def test_an_interrupt_in_a_reference_ends_the_check(checked):
 def test_a_mistake_in_the_arguments_is_no_failed_check(checked, arguments, text):
     with pytest.raises((TypeError, ValueError), match=text):
         check_op(checked.leaky, **{"reference": leaky} | arguments)
+
+
+def test_a_reference_in_a_suites_spelling_is_refused_with_the_remedy(checked):
+    with pytest.raises(ValueError, match="import the function"):
+        check_op(checked.relu, "references.py:relu")

@@ -11,7 +11,7 @@ import pytest
 import opwright as ow
 from opwright.testing import check_op
 from support.findings import failed, faults
-from support.projects import inline, python_command, run_python
+from support.projects import heed_interrupts, inline, python_command, run_python
 
 
 def test_threads_check_at_once(checked):
@@ -50,6 +50,7 @@ def test_an_interrupt_ends_a_check_that_hangs_and_its_worker(checked):
     """
     with subprocess.Popen(
         python_command(script, checked.path),
+        preexec_fn=heed_interrupts,
         stdout=subprocess.PIPE,
         stderr=subprocess.PIPE,
         text=True,

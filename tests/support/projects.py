@@ -34,6 +34,11 @@ LOAD_AND_ANSWER = (
 )
 
 
+def heed_interrupts():
+    """A shell makes its background jobs ignore Ctrl-C."""
+    signal.signal(signal.SIGINT, signal.SIG_DFL)
+
+
 def wait_until(condition):
     for _ in range(6000):
         if condition():
@@ -101,8 +106,7 @@ class Project:
             stderr=subprocess.STDOUT,
             text=True,
             process_group=0,
-            # A shell makes its background jobs ignore Ctrl-C.
-            preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
+            preexec_fn=heed_interrupts,
         )
         os.read(process.stdout.fileno(), 1)
         return process

@@ -1,5 +1,6 @@
 """One check, as the functions, the command and the pytest plugin all run it."""
 
+import inspect
 import textwrap
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field, fields, replace
@@ -9,7 +10,7 @@ import numpy as np
 
 from opwright import _native
 from opwright._dtypes import numpy_dtype
-from opwright._errors import OpError
+from opwright._errors import OpError, OpValueError
 from opwright._native import Op
 from opwright.testing._arguments import (
     by_name,
@@ -61,9 +62,21 @@ class Check:
         reference = self.effective_reference()
         if reference is None:
             return "", None, options
+        if isinstance(reference, str) and ":" in reference:
+            raise OpValueError(
+                f"{reference!r} is no built-in op; import the function, and pass that"
+            )
         order = attr_order(self.op, self.options.attr_names)
         native = native_reference(reference, self.op, order, self.options.framework)
-        return name_of(reference), native, options
+        return self._apart_from_op(name_of(reference)), native, options
+
+    def _apart_from_op(self, name: str) -> str:
+        """A function that has the op's own name goes by its module too."""
+        function = self.reference
+        if not inspect.isfunction(function) or function.__module__ == "__main__":
+            return name
+        module = inspect.getmodulename(inspect.getfile(function))
+        return f"{module}.{name}" if module and name == self.op.__name__ else name
 
     def effective_reference(self) -> Reference | None:
         if self.reference is not None or self.of_gradients:
@@ -137,7 +150,7 @@ class Check:
                 self.reference is not None
             )
         else:
-            arguments = [spell(self.reference), cases]
+            arguments = [self._apart_from_op(spell(self.reference)), cases]
         # The case already holds its attrs, its dtypes and the seeds of its inputs.
         for option in fields(Options):
             value = getattr(self.options, option.name)
