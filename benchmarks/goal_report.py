@@ -48,16 +48,20 @@ def draw_chart(rows: Sequence[Row], path: Path) -> None:
     axes = figure.subplots()
     bars = axes.barh(
         [row.measure.replace("`", "") for row in measured],
-        [row.share - 1 for row in measured],
-        left=1,
+        [row.share for row in measured],
         color=["#2a7ab0" if row.verdict == "yes" else "#d9822b" for row in measured],
     )
-    axes.bar_label(bars, [f"{row.result} (goal {row.goal})" for row in measured], padding=4, size=8)
-    shares = [row.share for row in measured]
-    axes.set(xscale="log", xlabel="Result as a multiple of its goal")
-    axes.set_xlim(min(1, *shares) / 3, max(shares) * 4)
-    axes.xaxis.set_major_formatter("{x:g}")
-    axes.axvline(1, color="black", linewidth=1)
+    axes.bar_label(
+        bars,
+        [f"{row.result} (goal {row.goal})" for row in measured],
+        padding=4,
+        size=8,
+        backgroundcolor="white",
+        zorder=0.5,
+    )
+    axes.set_xlabel("Result as a multiple of its goal")
+    axes.margins(x=0.45, y=0.02)
+    axes.axvline(1, color="black", linewidth=1, zorder=0)
     axes.invert_yaxis()
     rcParams["svg.fonttype"] = "none"  # Text stays text, and the file small.
     figure.savefig(path, metadata={"Date": None})
