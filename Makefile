@@ -42,7 +42,7 @@ test-frameworks: with-frameworks
 
 # The second install builds from source. That is quicker unoptimised, and the wheel has tried the rest.
 test-install: wheel $(OTHER_PYTHON)/bin/python
-	SKBUILD_CMAKE_BUILD_TYPE=None nice -n 19 scripts/check-install python dist/*.whl $(OTHER_PYTHON)/bin/python "git+file://$(CURDIR)"
+	SKBUILD_CMAKE_BUILD_TYPE=None scripts/check-install python dist/*.whl $(OTHER_PYTHON)/bin/python "git+file://$(CURDIR)"
 
 # Unoptimised, and for the baseline instruction set alone, since building is what takes the time.
 test-sanitizers: .venv/.build
