@@ -17,7 +17,7 @@ IN_TREE := --no-build-isolation -Cbuild-dir=$(BUILD) -Ccmake.define.OPWRIGHT_TES
 UNFORCED := env -u OPENBLAS_CORETYPE -u OPENBLAS_L2_SIZE
 LESSER_SETS := $(if $(filter x86_64,$(shell uname -m)),avx2 baseline)
 
-.PHONY: demo develop test test-paddle test-pytorch test-frameworks test-install test-sanitizers test-gpu gpu-wheels lint format bench bench-cpp wheel clean environments with-pytorch with-frameworks with-peers
+.PHONY: demo develop test test-paddle test-pytorch test-frameworks test-install test-sanitizers test-gpu gpu-wheels lint format bench bench-cpp bench-dialect wheel clean environments with-pytorch with-frameworks with-peers
 
 demo: develop
 	python examples/relu/demo.py
@@ -77,6 +77,10 @@ bench: with-peers
 
 bench-cpp: develop
 	$(BUILD)/benchmarks/opwright_bench
+
+# It needs only Paddle, and has not come to an end under conda's Python.
+bench-dialect: develop .venv/.paddle
+	$(UNFORCED) python benchmarks/dialect.py
 
 bench-%: benchmarks/%.py with-peers
 	$(UNFORCED) $(PYTORCH)/bin/python $< $(ONLY)
